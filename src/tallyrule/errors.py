@@ -1,0 +1,63 @@
+"""What tallyrule raises and warns, and the phrases that its messages share."""
+
+import difflib
+import warnings
+from collections.abc import Iterable, Sequence
+from numbers import Integral, Real
+
+
+class InputError(ValueError):
+    """The data, a file or a setting cannot be used. The message names the cause."""
+
+
+class TallyruleWarning(UserWarning):
+    """Something was assumed or converted, and the user should know."""
+
+
+def warn(message: str) -> None:
+    warnings.warn(message, TallyruleWarning, stacklevel=3)
+
+
+def listing(items: Iterable[object], limit: int = 5) -> str:
+    """Quote the first few items and count the rest: `'a', 'b' and 3 more`."""
+    texts = [str(item) for item in items]
+    shown = ", ".join(repr(text) for text in texts[:limit])
+    return shown if len(texts) <= limit else f"{shown} and {len(texts) - limit:,} more"
+
+
+def counted(count: float, noun: str, plural: str | None = None) -> str:
+    """`1 sample`, `1,200 samples`."""
+    return f"{count:,.0f} {noun if count == 1 else plural or noun + 's'}"
+
+
+def did_you_mean(name: object, known: Iterable[object]) -> str:
+    """A sentence, with a leading space, that offers the nearest known name; or nothing."""
+    wanted = str(name).casefold()
+    by_folded = {str(candidate).casefold(): str(candidate) for candidate in known}
+    close = difflib.get_close_matches(wanted, by_folded, n=1)
+    close = close or [folded for folded in by_folded if len(wanted) > 2 and wanted in folded]
+    return f" Did you mean {by_folded[close[0]]!r}?" if close else ""
+
+
+def check_choice(name: str, value: object, choices: Sequence[object]) -> None:
+    if not isinstance(value, str | bool | None) or value not in choices:
+        allowed = ", ".join(map(repr, choices))
+        raise InputError(f"{name} must be one of {allowed}; got {value!r}.")
+
+
+def check_whole(name: str, value: object, least: int = 1, also: Sequence[str | None] = ()) -> None:
+    """Accept a whole number from `least` up, or one of the special values in `also`."""
+    whole = isinstance(value, Integral) and not isinstance(value, bool)
+    _check(name, value, whole and int(value) >= least, f"a whole number of at least {least}", also)  # type: ignore[call-overload]
+
+
+def check_positive(name: str, value: object, also: Sequence[str | None] = ()) -> None:
+    """Accept a finite number above zero, or one of the special values in `also`."""
+    fine = isinstance(value, Real) and not isinstance(value, bool) and 0 < float(value) < 1e308
+    _check(name, value, fine, "a number above 0", also)
+
+
+def _check(name: str, value: object, fine: bool, wanted: str, also: Sequence[str | None]) -> None:
+    if not fine and not (isinstance(value, str | None) and value in also):
+        others = "".join(f" or {other!r}" for other in also)
+        raise InputError(f"{name} must be {wanted}{others}; got {value!r}.")

@@ -1,0 +1,1 @@
+"""scikit-learn classifiers that join terms, solver and rule."""

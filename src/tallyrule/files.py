@@ -1,0 +1,46 @@
+"""Write files whole or not at all."""
+
+import os
+import secrets
+import shutil
+from pathlib import Path
+
+from tallyrule.errors import InputError
+
+PathLike = str | os.PathLike[str]
+
+
+def check_writable(path: PathLike) -> None:
+    """Refuse a hopeless destination early, before a long computation is spent on it."""
+    target = Path(path)
+    if target.is_dir():
+        raise InputError(f"Cannot write {path}: it is a folder. Give a file name.")
+    if not target.parent.is_dir():
+        raise InputError(f"Cannot write {path}: the folder {target.parent} does not exist.")
+
+
+def write_atomically(path: PathLike, content: str | bytes) -> None:
+    """Replace `path` in one step, so that a failure or Ctrl-C leaves the old file as it was."""
+    check_writable(path)
+    data = content.encode() if isinstance(content, str) else content
+    try:
+        if Path(path).exists() and not Path(path).is_file():
+            Path(path).write_bytes(data)  # a pipe or device must not be replaced
+        else:
+            _replace(Path(path).resolve(), data)
+    except OSError as error:
+        raise InputError(f"Cannot write {path}: {error.strerror or error}.") from error
+
+
+def _replace(target: Path, data: bytes) -> None:
+    draft = target.with_name(f".tallyrule-{secrets.token_hex(6)}.tmp")
+    try:
+        with draft.open("xb") as stream:
+            stream.write(data)
+            stream.flush()
+            os.fsync(stream.fileno())
+        if target.exists():
+            shutil.copymode(target, draft)
+        draft.replace(target)
+    finally:
+        draft.unlink(missing_ok=True)

@@ -1,0 +1,1 @@
+"""Relax, round, polish and prove, on arrays alone."""

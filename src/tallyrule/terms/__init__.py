@@ -1,0 +1,1 @@
+"""Columns to candidate terms and their matrix."""
