@@ -1,0 +1,102 @@
+"""The flags that say how to read a table, shared by every command that reads one."""
+
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass, field, fields
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any, Literal
+
+from cyclopts import Group, Parameter
+
+from tallyrule.errors import InputError
+
+if TYPE_CHECKING:
+    from tallyrule.tables import Table
+
+_FILE = Parameter(group=Group("Reading the file (each is guessed unless given)", sort_key=9))
+_MEANING = Parameter(group=Group("Classes and columns", sort_key=8))
+# Class names and missing codes such as -1 and -999 are values, not flags.
+_VALUE = Parameter(allow_leading_hyphen=True)
+_COLUMN = Parameter(metavar="COLUMN")
+_REPEATED = Parameter(negative=(), show_default=False)
+
+
+@Parameter(name="*")
+@dataclass(kw_only=True)
+class FileOptions:
+    sheet: Annotated[str | None, _FILE] = None
+    """The Excel sheet, by name or number."""
+    header_row: Annotated[int | None, _FILE] = None
+    """The row that holds the column names, counting from 1."""
+    id_column: Annotated[str | None, _FILE, _COLUMN] = None
+    """The column that names the samples."""
+    samples_in: Annotated[Literal["rows", "columns"] | None, _FILE] = None
+    """Which way round the table is."""
+    delimiter: Annotated[str | None, _FILE] = None
+    """What separates the cells: a character, "tab" or "space"."""
+    decimal: Annotated[Literal["point", "comma"] | None, _FILE] = None
+    """The decimal mark."""
+    encoding: Annotated[str | None, _FILE] = None
+    """The text encoding, such as cp1251."""
+    missing: Annotated[list[str], _FILE, _VALUE, _REPEATED, Parameter(metavar="CODE")] = field(
+        default_factory=list
+    )
+    """A further code for a missing value, or COLUMN=CODE for one column. Repeat for more."""
+    rank: Annotated[str | None, _FILE] = None
+    """The rank to keep from stacked taxa (species by default), or a mothur cutoff."""
+
+    def read_samples(
+        self, path: Path, *, numeric: Sequence[str] = (), text: Sequence[str] = (), **labelling: Any
+    ) -> "Table":
+        """Read new samples for a rule that needs the `numeric` and `text` columns.
+
+        For labelled ones, add `labels`, `target`, `positive` and `negative`.
+        """
+        from tallyrule.tables import read_samples
+
+        how = {option.name: getattr(self, option.name) for option in fields(FileOptions)}
+        return read_samples(path, numeric=numeric, text=text, **how, **labelling)
+
+
+@Parameter(name="*")
+@dataclass(kw_only=True)
+class TableOptions(FileOptions):
+    labels: Annotated[Path | None, _MEANING, Parameter(metavar="FILE")] = None
+    """A second file that holds the classes, matched by sample identifier."""
+    target: Annotated[str | None, _MEANING, _COLUMN] = None
+    """The column that holds the classes."""
+    positive: Annotated[str | None, _MEANING, _VALUE, Parameter(metavar="CLASS")] = None
+    """The class to detect. Of three or more, it is set against all the others."""
+    negative: Annotated[str | None, _MEANING, _VALUE, Parameter(metavar="CLASS")] = None
+    """The class to set against it. Samples of any other class are left out."""
+    categorical: Annotated[list[str], _MEANING, _COLUMN, _REPEATED] = field(default_factory=list)
+    """A column whose numbers are codes for categories. Repeat for more."""
+    keep: Annotated[list[str], _MEANING, _COLUMN, _REPEATED] = field(default_factory=list)
+    """A column to use although it does not look like a predictor. Repeat for more."""
+    ignore: Annotated[list[str], _MEANING, _COLUMN, _REPEATED] = field(default_factory=list)
+    """A column not to read at all. Repeat for more."""
+    covariates: Annotated[
+        list[str], _MEANING, _COLUMN, _REPEATED, Parameter(name="--covariate")
+    ] = field(default_factory=list)
+    """A column of the labels file to use as a predictor. Repeat for more."""
+    labels_sheet: Annotated[str | None, _FILE] = None
+    """The Excel sheet of the labels file."""
+    labels_id_column: Annotated[str | None, _FILE, _COLUMN] = None
+    """The column of the labels file that names the samples."""
+
+    def read(
+        self,
+        path: Path,
+        *,
+        group: str | None = None,
+        keep: Sequence[str] = (),
+        need_labels: bool = True,
+    ) -> "Table":
+        """Read a table to learn from. The columns in `keep` are never left out."""
+        from tallyrule.tables import read_table
+
+        if need_labels and self.labels is None and self.target is None:
+            raise InputError(
+                f"Say where the classes of {path} are: give --target COLUMN, or --labels FILE if "
+                "they are in a second file. `tallyrule inspect` lists the columns."
+            )
+        return read_table(path, **{**asdict(self), "keep": [*self.keep, *keep]}, group=group)

@@ -1,0 +1,6 @@
+"""Turn the files that people have into one kind of table."""
+
+from tallyrule.tables.reading import read_samples, read_table
+from tallyrule.tables.table import Table
+
+__all__ = ["Table", "read_samples", "read_table"]

@@ -1,0 +1,35 @@
+"""What reading a file gives."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+import pandas as pd
+
+from tallyrule.abundance import Unit
+
+# From this many numeric columns on, a table holds a screen, not hand-picked measurements.
+WIDE = 100
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    """Samples with their features and classes, and an account of how they were read."""
+
+    features: pd.DataFrame
+    """Samples in rows, indexed by their identifiers."""
+    labels: pd.Series | None = None
+    """The class of each sample, as text."""
+    positive: str | None = None
+    """The class to detect."""
+    groups: pd.Series | None = None
+    """What samples that belong together share, such as their patient."""
+    unit: Unit | None = None
+    """The unit of an abundance table; None for any other table."""
+    notes: tuple[str, ...] = ()
+    """What was left out, renamed or assumed."""
+
+    @property
+    def suggested_kind(self) -> Literal["signature", "points"]:
+        numeric = all(map(pd.api.types.is_numeric_dtype, set(self.features.dtypes)))
+        wide = self.features.shape[1] >= WIDE
+        return "signature" if numeric and (self.unit or wide) else "points"
