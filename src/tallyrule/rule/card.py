@@ -1,0 +1,227 @@
+"""The card: all that a person needs to apply a rule by hand, and how well it fitted."""
+
+import math
+import textwrap
+from dataclasses import dataclass
+
+import numpy as np
+
+from tallyrule.decimals import written
+from tallyrule.errors import counted
+from tallyrule.rule.model import Rule, Tally
+from tallyrule.rule.names import quoted, short_names
+from tallyrule.rule.samples import Samples
+from tallyrule.rule.terms import Category, Condition, Log, Missing, Presence, Term
+from tallyrule.rule.units import UNIT_NAMES
+
+WIDTH = 88
+
+
+@dataclass(frozen=True)
+class Line:
+    term: Term
+    mark: str  # "+", "-", "+3" or a tick box
+    text: str
+
+
+@dataclass(frozen=True)
+class Section:
+    heading: str
+    lines: tuple[Line, ...]
+
+
+@dataclass(frozen=True)
+class Card:
+    """A card's content as plain text in parts, for any medium to lay out."""
+
+    title: str
+    decision: str
+    sections: tuple[Section, ...]
+    notes: tuple[str, ...]
+    table: tuple[tuple[str, ...], ...]  # risk at each total; the first row is the header
+    fit: tuple[str, ...]
+
+    def as_text(self) -> str:
+        blocks = [f"{self.title}\n{'=' * min(len(self.title), WIDTH)}", self.decision]
+        for section in self.sections:
+            width = max(len(line.mark) for line in section.lines)
+            lines = [f"  {line.mark:>{width}} {line.text}" for line in section.lines]
+            blocks.append("\n".join([section.heading, *lines]))
+        blocks += [_wrapped(self.notes), _aligned(self.table), _wrapped(self.fit)]
+        return "\n\n".join(block for block in blocks if block)
+
+
+def card_of(rule: Rule) -> Card:
+    positive, negative = quoted(str(rule.positive)), quoted(str(rule.negative))
+    if not rule.terms:
+        always = positive if rule.threshold <= 0 else negative
+        return Card(
+            title=f"No rule for {positive}",
+            decision=f"Found nothing: no term improves on always predicting {always}.",
+            sections=(),
+            notes=(f"Probability of {positive}: {_percent(_risk_at(rule, 0))} for every sample.",),
+            table=(),
+            fit=_fit(rule, positive),
+        )
+    size, threshold = len(rule.terms), written(rule.threshold)
+    title, condition = {
+        "signature": ("Signature", f"the score is at least {threshold}"),
+        "checklist": ("Checklist", f"at least {threshold} of these {size} are true"),
+        "points": ("Point score", f"the total is at least {threshold}"),
+    }[rule.kind]
+    return Card(
+        title=f"{title} for {positive}",
+        decision=f"Predict {positive} if {condition}; otherwise {negative}.",
+        sections=_sections(rule, positive),
+        notes=_notes(rule, positive),
+        table=_risk_table(rule, positive) if rule.kind != "signature" else (),
+        fit=_fit(rule, positive),
+    )
+
+
+def display_names(rule: Rule) -> dict[str, str]:
+    """What the card calls each of the rule's columns."""
+    return short_names(rule.columns, rule.abundances.features if rule.abundances else ())
+
+
+def reachable_totals(rule: Rule) -> list[int]:
+    """Every total that some sample could score on a checklist or point score."""
+    totals = {0}
+    for column in rule.columns:
+        scores = _column_scores([term for term in rule.terms if term.column == column])
+        totals = {total + score for total in totals for score in scores}
+    return sorted(totals)
+
+
+def _column_scores(terms: list[Term]) -> set[int]:
+    """What one column can contribute, found by scoring a gap and a value in each of its ranges."""
+    conditions = [term for term in terms if isinstance(term, Condition)]
+    values = [value for term in conditions for value in term.telling_values()] or [0]
+    probe = Samples({terms[0].column: [None, *values]})
+    scores = sum((term.points * term.test(probe)[0] for term in conditions), np.zeros(len(probe)))
+    return {int(score) for score in scores}
+
+
+def _sections(rule: Rule, positive: str) -> tuple[Section, ...]:
+    names = display_names(rule)
+
+    def section(heading: str, marks: dict[int, str]) -> Section:
+        terms = [term for term in rule.terms if term.points in marks]
+        lines = (
+            Line(term, marks[term.points], term.describe(names[term.column])) for term in terms
+        )
+        return Section(heading, tuple(lines))
+
+    if rule.kind == "checklist":
+        return (section("Tick each item that is true:", {1: "[ ]"}),)
+    if rule.kind == "points":
+        marks = {term.points: f"{term.points:+d}" for term in rule.terms}
+        return (section("Add the points of each item that is true:", marks),)
+    sides = (
+        section(f"For {positive} (add):", {1: "+"}),
+        section(f"Against {positive} (subtract):", {-1: "-"}),
+    )
+    return tuple(side for side in sides if side.lines)
+
+
+def _notes(rule: Rule, positive: str) -> tuple[str, ...]:
+    def uses(kind: type[Term]) -> bool:
+        return any(isinstance(term, kind) for term in rule.terms)
+
+    notes = []
+    if uses(Log):
+        notes.append("log is the natural logarithm.")
+    if uses(Presence):
+        notes.append("present(x) is 1 if x is above 0, else 0.")
+    if rule.abundances and rule.abundances.proportions:
+        features = counted(len(rule.abundances.features), "feature")
+        notes.append(f"First divide each value by the sample's total over all {features}.")
+    elif rule.unit:
+        notes.append(f"Values are in {UNIT_NAMES[rule.unit]}.")
+    if rule.unit:
+        notes.append("A feature that a table does not list counts as 0.")
+    if uses(Condition):
+        but = ', except an "is missing" one' if uses(Missing) else ""
+        notes.append(f"A missing value makes an item false{but}.")
+    if uses(Category):
+        notes.append("A category never seen in training is none of the values named here.")
+    slope, midpoint = rule.calibration.slope, rule.calibration.midpoint
+    score = "score" if rule.kind == "signature" else "total"
+    shifted = f"{score} {'+' if midpoint < 0 else '-'} {written(abs(midpoint))}"
+    formula = f"Probability of {positive} = 1 / (1 + exp(-{written(slope)} * ({shifted})))"
+    return (" ".join(notes), formula) if notes else (formula,)
+
+
+def _risk_table(rule: Rule, positive: str) -> tuple[tuple[str, ...], ...]:
+    seen = {tally.total: tally for tally in rule.training.tallies}
+    rows = [("Total", "Probability", f"{positive} in training", "Observed", "95% interval")]
+    for total in reachable_totals(rule):
+        observed = ("no samples", "", "")
+        if tally := seen.get(total):
+            low, high = _wilson_interval(tally)
+            observed = (
+                f"{tally.positives:,.0f} of {tally.samples:,.0f}",
+                f"{tally.positives / tally.samples:.0%}",
+                f"{low:.0%} to {high:.0%}",
+            )
+        rows.append((str(total), _percent(_risk_at(rule, total)), *observed))
+    return tuple(rows)
+
+
+def _wilson_interval(tally: Tally) -> tuple[float, float]:
+    z = 1.959964
+    centre = tally.positives + z**2 / 2
+    spread = tally.positives * (1 - tally.positives / tally.samples)
+    half = z * math.sqrt(max(spread, 0) + z**2 / 4)
+    return max(centre - half, 0) / (tally.samples + z**2), (centre + half) / (tally.samples + z**2)
+
+
+def _fit(rule: Rule, positive: str) -> tuple[str, ...]:
+    training, certificate = rule.training, rule.training.certificate
+    lines = [
+        f"Training fit on {counted(training.samples, 'sample')} ({training.positives:,.0f} "
+        f"{positive}), which flatters the rule:",
+        f"  AUC {training.auc:.3f}, accuracy {training.accuracy:.1%}, "
+        f"sensitivity {training.sensitivity:.1%}, specificity {training.specificity:.1%}",
+    ]
+    loss = "Logistic loss" if certificate.margin is None else "Hinge risk"
+    at_margin = "" if certificate.margin is None else f" at margin {certificate.margin:.3g}"
+    floor = math.floor(certificate.lower_bound * 1000) / 1000
+    standing = "proven optimal" if certificate.optimal else f"no allowed rule is below {floor:.3f}"
+    lines.append(f"  {loss} {certificate.risk:.3f}{at_margin}; {standing}.")
+    if training.held_out_auc is None:
+        lines.append("Probabilities were fitted on the training samples.")
+    else:
+        lines.append(
+            "Probabilities were fitted on held-out folds, where rules learned this way had "
+            f"AUC {training.held_out_auc:.2f}."
+        )
+    if rule.terms and {training.sensitivity, training.specificity} == {0, 1}:
+        lines.append(
+            "Every training sample falls on one side of the threshold. To tell them apart, "
+            "use balanced class weights or a floor on sensitivity."
+        )
+    return tuple(lines)
+
+
+def _risk_at(rule: Rule, total: int) -> float:
+    return float(rule.calibration.probability(total))
+
+
+def _percent(share: float) -> str:
+    return "<0.1%" if share < 0.0005 else ">99.9%" if share > 0.9995 else f"{share:.1%}"
+
+
+def _wrapped(paragraphs: tuple[str, ...]) -> str:
+    return "\n".join(
+        textwrap.fill(text, WIDTH, break_long_words=False, break_on_hyphens=False)
+        for text in paragraphs
+    )
+
+
+def _aligned(rows: tuple[tuple[str, ...], ...]) -> str:
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    return "\n".join(
+        "".join(f"  {cell:>{width}}" for cell, width in zip(row, widths, strict=True)).rstrip()
+        for row in rows
+    )

@@ -1,0 +1,148 @@
+"""The Rule and the values that it is made of."""
+
+import math
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+import numpy as np
+
+from tallyrule.abundance import Unit
+from tallyrule.errors import InputError, did_you_mean, listing
+from tallyrule.files import PathLike
+from tallyrule.rule.samples import Samples
+from tallyrule.rule.terms import Term
+from tallyrule.rule.units import Abundances
+
+Kind = Literal["signature", "checklist", "points"]
+Label = str | bool | int | float
+
+
+@dataclass(frozen=True)
+class Calibration:
+    """The map `probability = 1 / (1 + exp(-slope × (score - midpoint)))`."""
+
+    slope: float
+    midpoint: float
+    source: Literal["train", "cv"]  # the training scores themselves, or held-out folds
+
+    def __post_init__(self) -> None:
+        if self.slope <= 0:
+            raise InputError("the calibration's slope must be above 0")
+
+    def probability(self, scores: Any) -> np.ndarray:
+        return np.exp(-np.logaddexp(0, -self.slope * (np.asarray(scores) - self.midpoint)))
+
+
+@dataclass(frozen=True)
+class Tally:
+    """The training samples that reached one total."""
+
+    total: int
+    samples: float
+    positives: float
+
+
+@dataclass(frozen=True)
+class Certificate:
+    """The training risk of the rule's terms, and a floor under that of any allowed rule."""
+
+    risk: float
+    lower_bound: float
+    margin: float | None  # of the hinge loss; None for the logistic loss
+    optimal: bool
+
+
+@dataclass(frozen=True)
+class Training:
+    """How the rule did on the samples that it was learned from. Counts follow sample weights."""
+
+    samples: float
+    positives: float
+    auc: float
+    sensitivity: float
+    specificity: float
+    certificate: Certificate
+    held_out_auc: float | None = None  # from the folds that calibrated the rule, if any
+    tallies: tuple[Tally, ...] = ()  # for rules whose scores are whole numbers
+
+    def __post_init__(self) -> None:
+        if not 0 < self.positives <= self.samples:
+            raise InputError("the training counts do not add up")
+
+    @property
+    def accuracy(self) -> float:
+        share = self.positives / self.samples
+        return share * self.sensitivity + (1 - share) * self.specificity
+
+
+@dataclass(frozen=True)
+class Rule:
+    """Predict `positive` if the terms add up to at least `threshold`, else `negative`.
+
+    Samples can be a DataFrame, one sample as a dict or Series, or an array whose columns count
+    as `x0`, `x1`, ... Columns match by name, so their order and any extra ones do not matter.
+    `print(rule)` shows the card.
+    """
+
+    kind: Kind
+    positive: Label
+    negative: Label
+    terms: tuple[Term, ...]
+    threshold: float
+    calibration: Calibration
+    training: Training
+    abundances: Abundances | None = field(default=None, repr=False)
+
+    @property
+    def columns(self) -> tuple[str, ...]:
+        """The columns that the terms read, each once."""
+        return tuple(dict.fromkeys(term.column for term in self.terms))
+
+    @property
+    def unit(self) -> Unit | None:
+        """The unit of the training table, if it held abundances."""
+        return self.abundances.unit if self.abundances else None
+
+    def score(self, samples: Any) -> np.ndarray:
+        """Each sample's sum of terms. It rises toward the positive class."""
+        table = samples if isinstance(samples, Samples) else Samples(samples)
+        if self.abundances and self.terms:
+            table = self.abundances.as_trained(table, self.columns)
+        if absent := [column for column in self.columns if column not in table]:
+            raise InputError(
+                f"The rule needs {listing(absent)}, which the samples lack."
+                + did_you_mean(absent[0], set(table.names) - set(self.columns))
+            )
+        scores = np.zeros(len(table))
+        for term in self.terms:
+            scores += term.points * term.values(table)
+        return scores
+
+    def probability(self, samples: Any) -> np.ndarray:
+        """Each sample's probability of the positive class."""
+        return self.calibration.probability(self.score(samples))
+
+    def predict(self, samples: Any) -> np.ndarray:
+        """Each sample's class."""
+        return self.classify(self.score(samples))
+
+    def classify(self, scores: np.ndarray) -> np.ndarray:
+        """The class that goes with each score."""
+        return np.array([self.negative, self.positive])[(scores >= self.threshold).astype(int)]
+
+    def save(self, path: PathLike) -> None:
+        """Write the rule as JSON, whole or not at all. `tallyrule.load` reads it back."""
+        from tallyrule.rule.storage import save
+
+        save(self, path)
+
+    def __str__(self) -> str:
+        from tallyrule.rule.card import card_of
+
+        return card_of(self).as_text()
+
+    def __post_init__(self) -> None:
+        if self.positive == self.negative:
+            raise InputError("the two classes are the same")
+        if not math.isfinite(self.threshold):
+            raise InputError("the threshold is not a finite number")

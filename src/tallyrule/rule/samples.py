@@ -1,0 +1,156 @@
+"""One view of the containers that samples come in, shared by training and scoring."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from functools import cached_property
+from numbers import Real
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from tallyrule.errors import InputError, did_you_mean
+
+
+def level_text(value: object) -> str:
+    """A category's name, the same whether a code was read as `2`, `2.0` or `" 2"`."""
+    if isinstance(value, bool | np.bool_):
+        return str(value)
+    if isinstance(value, Real) and float(value).is_integer():
+        return str(int(value))  # type: ignore[call-overload]
+    text = str(value).strip()
+    return text[:-2] if text.endswith(".0") and text[:-2].lstrip("-").isdigit() else text
+
+
+def as_frame(data: Any) -> pd.DataFrame | None:
+    """`data` as a DataFrame if it has column names, else None."""
+    if isinstance(data, pd.DataFrame):
+        return data
+    if isinstance(data, pd.Series):
+        return pd.DataFrame([data.to_numpy()], columns=data.index, index=[data.name or 0])
+    if isinstance(data, Mapping) and not hasattr(data, "tocsr"):
+        single = all(np.ndim(value) == 0 for value in data.values())
+        return pd.DataFrame([data] if single else data)
+    if isinstance(data, list) and data and isinstance(data[0], Mapping):
+        return pd.DataFrame(data)
+    if hasattr(data, "columns") and hasattr(data, "to_pandas"):
+        return data.to_pandas()
+    return None
+
+
+class Samples:
+    """Rows of named columns. An array's columns are called `x0`, `x1`, ... unless named here."""
+
+    def __init__(self, data: Any, names: Sequence[str] | None = None) -> None:
+        frame = as_frame(data)
+        if frame is not None:
+            self.data, self.ids = frame, frame.index
+            self.names = [str(name) for name in frame.columns.tolist()]
+            return
+        self.data = data.tocsc() if hasattr(data, "tocsc") else np.atleast_2d(data)
+        if self.data.ndim != 2:
+            raise InputError(f"Expected a table of samples; got {self.data.ndim} dimensions.")
+        self.ids = pd.RangeIndex(self.data.shape[0])
+        self.names = list(names or (f"x{j}" for j in range(self.data.shape[1])))
+
+    def __len__(self) -> int:
+        return len(self.ids)
+
+    def __contains__(self, name: str) -> bool:
+        return name in self._positions
+
+    @cached_property
+    def _positions(self) -> dict[str, int]:
+        return {name: position for position, name in enumerate(self.names)}
+
+    @cached_property
+    def repeated_names(self) -> set[str]:
+        if len(self._positions) == len(self.names):
+            return set()
+        return {name for name, count in Counter(self.names).items() if count > 1}
+
+    def position(self, name: str) -> int:
+        if name not in self:
+            raise InputError(f"There is no column {name!r}.{did_you_mean(name, self.names)}")
+        if name in self.repeated_names:
+            raise InputError(f"Several columns are named {name!r}. Rename or remove the others.")
+        return self._positions[name]
+
+    def take(self, rows: np.ndarray) -> "Samples":
+        if isinstance(self.data, pd.DataFrame):
+            return Samples(self.data.iloc[rows])
+        return Samples(self.data[rows], self.names)
+
+    def cell(self, name: str, row: int) -> str:
+        """Where a cell is, in words for a message."""
+        sample = self.ids[row]
+        place = f"sample {sample!r}" if isinstance(sample, str) else f"row {sample}"
+        return f"Column {name!r}, {place}"
+
+    def column(self, name: str) -> pd.Series:
+        position = self.position(name)
+        if isinstance(self.data, pd.DataFrame):
+            column = self.data.iloc[:, position]
+            return column.sparse.to_dense() if isinstance(column.dtype, pd.SparseDtype) else column
+        if isinstance(self.data, np.ndarray):
+            return pd.Series(self.data[:, position], copy=False)
+        return pd.Series(self.data[:, [position]].toarray().ravel(), copy=False)
+
+    def numbers(self, name: str, *, as_written: bool = False) -> np.ndarray:
+        """A column as float64, with NaN for gaps. Text and infinity are errors.
+
+        `as_written` reads float32 as the decimals that it prints as, so that 0.1 is not above 0.1.
+        """
+        column = self.column(name)
+        if column.dtype.kind in "biuf":
+            values = column.to_numpy(dtype=np.float64, na_value=np.nan)
+            if as_written and column.dtype.kind == "f" and column.dtype.itemsize == 4:
+                distinct, inverse = np.unique(values.astype(np.float32), return_inverse=True)
+                values = distinct.astype(str).astype(np.float64)[inverse]
+        else:
+            values = self._parsed(name, column)
+        if np.isinf(values).any():
+            row = int(np.isinf(values).argmax())
+            raise InputError(f"{self.cell(name, row)} is infinity, where a number is needed.")
+        return values
+
+    def _parsed(self, name: str, column: pd.Series) -> np.ndarray:
+        codes, distinct = pd.factorize(column.astype(object))
+        parsed = np.full(len(distinct) + 1, np.nan)  # code -1, a gap, picks the last
+        for code, value in enumerate(distinct):
+            try:
+                parsed[code] = float(value) if str(value).strip() else np.nan
+            except (TypeError, ValueError):
+                place = self.cell(name, int((codes == code).argmax()))
+                raise InputError(f"{place} holds {value!r}, where a number is needed.") from None
+        return parsed[codes]
+
+    def levels(self, name: str) -> tuple[np.ndarray, list[str]]:
+        """A column as codes into its sorted category names. A gap has the code -1."""
+        column = self.column(name)
+        try:
+            codes, distinct = pd.factorize(column)
+        except TypeError:  # cells such as lists cannot be hashed
+            codes, distinct = pd.factorize(column.map(str, na_action="ignore"))
+        texts = [level_text(value) for value in distinct.tolist()]
+        levels = sorted(set(texts) - {""})
+        code_of = {level: code for code, level in enumerate(levels)}
+        return np.array([code_of.get(text, -1) for text in [*texts, ""]])[codes], levels
+
+    def matrix(self, names: Sequence[str] | None = None) -> Any:
+        """Columns (by default all) as one float array, which is sparse if the samples are."""
+        data = self.data
+        if names is not None and list(names) != self.names:
+            positions = [self.position(name) for name in names]
+            data = data.iloc[:, positions] if isinstance(data, pd.DataFrame) else data[:, positions]
+        dtypes = set(data.dtypes) if isinstance(data, pd.DataFrame) else {data.dtype}
+        if any(dtype.kind not in "biuf" for dtype in dtypes):
+            return np.column_stack([self.numbers(name) for name in names or self.names])
+        dtype = np.float32 if dtypes == {np.dtype(np.float32)} else np.float64
+        if not isinstance(data, pd.DataFrame):
+            return data.astype(dtype, copy=False)
+        if dtypes and all(isinstance(d, pd.SparseDtype) and d.fill_value == 0 for d in dtypes):
+            return data.sparse.to_coo().tocsc().astype(dtype, copy=False)
+        if all(isinstance(dtype, np.dtype) for dtype in dtypes):
+            return data.to_numpy(dtype=dtype)
+        return data.to_numpy(dtype=dtype, na_value=np.nan)
