@@ -8,7 +8,7 @@ import numpy as np
 
 from tallyrule.abundance import Unit
 from tallyrule.errors import InputError, did_you_mean, listing
-from tallyrule.files import PathLike
+from tallyrule.files import PathLike, write_atomically
 from tallyrule.rule.samples import Samples
 from tallyrule.rule.terms import Term
 from tallyrule.rule.units import Abundances
@@ -135,6 +135,31 @@ class Rule:
         from tallyrule.rule.storage import save
 
         save(self, path)
+
+    def export(
+        self,
+        to: str,
+        path: PathLike | None = None,
+        *,
+        table: str | None = None,
+        id_column: str | None = None,
+    ) -> str | bytes:
+        """The rule as "python", "r", "sql", "html" or "markdown" text, or as "xlsx" bytes.
+
+        Given a `path`, it is also written there. SQL reads the table `samples`, whose column
+        `sample` names each row, unless `table` or `id_column` says otherwise.
+        """
+        from tallyrule.rule.exports import render
+
+        content = render(self, to, table=table, id_column=id_column)
+        if path is not None:
+            write_atomically(path, content)
+        return content
+
+    def _repr_html_(self) -> str:
+        from tallyrule.rule.exports.html import card_html
+
+        return card_html(self)
 
     def __str__(self) -> str:
         from tallyrule.rule.card import card_of

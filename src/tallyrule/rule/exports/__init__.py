@@ -1,0 +1,24 @@
+"""A rule rewritten to run without tallyrule.
+
+Each module here whose name does not start with an underscore is a target. It offers
+`render(rule, **options)`, which returns the file's content.
+"""
+
+import inspect
+import pkgutil
+from importlib import import_module
+
+from tallyrule.errors import InputError, check_choice
+from tallyrule.rule.model import Rule
+
+TARGETS = tuple(m.name for m in pkgutil.iter_modules(__path__) if not m.name.startswith("_"))
+
+
+def render(rule: Rule, to: str, **options: str | None) -> str | bytes:
+    """The export's content. An option that is None keeps the target's default."""
+    check_choice("to", to, TARGETS)
+    renderer = import_module(f"{__name__}.{to}").render
+    given = {name: value for name, value in options.items() if value is not None}
+    if unused := sorted(given.keys() - inspect.signature(renderer).parameters.keys()):
+        raise InputError(f"The {to} export takes no {unused[0].replace('_', ' ')}.")
+    return renderer(rule, **given)
