@@ -1,12 +1,14 @@
 """What every export needs to know of a rule, in a form that is easy to translate."""
 
 import re
+from collections.abc import Callable
 from typing import Any
 
 import jinja2
 import numpy as np
 
 from tallyrule.decimals import written
+from tallyrule.errors import InputError
 from tallyrule.rule.model import Label, Rule
 from tallyrule.rule.terms import NO_WORDS, YES_WORDS, Cut, Measure, Term, YesNo
 from tallyrule.rule.units import TOTAL_COLUMN, UNIT_NAMES
@@ -42,6 +44,11 @@ def terms_by_column(rule: Rule) -> dict[str, list[Term]]:
 def holds_numbers(rule: Rule, terms: list[Term]) -> bool:
     """Whether the column that `terms` read may hold nothing but numbers and gaps."""
     return bool(rule.abundances) or any(isinstance(term, Measure | Cut) for term in terms)
+
+
+def holds_codes(terms: list[Term]) -> bool:
+    """Whether the column that `terms` read may hold no text but a yes or a no."""
+    return any(isinstance(term, YesNo) and term.coded for term in terms)
 
 
 def on_proportions(rule: Rule) -> bool:
@@ -89,3 +96,35 @@ def commented_card(rule: Rule, marker: str) -> str:
     """The card and the unit as line comments, which nothing inside a line can end."""
     lines = f"Exported by tallyrule.\n\n{rule}\n\n{unit_note(rule)}".splitlines()
     return "\n".join(f"{marker} {line}".rstrip() for line in lines)
+
+
+def script(
+    template: str, rule: Rule, *, literal: Callable[[Any], str], value: Callable[[Term], str]
+) -> str:
+    """Fill the template of a language, given how it writes a constant and a term's value."""
+    return filled(
+        template,
+        rule=rule,
+        literal=literal,
+        card=commented_card(rule, "#"),
+        steps=[
+            ("-" if term.points < 0 else "+", times(abs(term.points), value(term)))
+            for term in rule.terms
+        ],
+        uses={type(term).__name__ for term in rule.terms},
+        logit=logit(rule, "total"),
+        classes=classes(rule),
+        features=summed_features(rule),
+        total_column=TOTAL_COLUMN if takes_total_column(rule) else None,
+        yes=YES_WORDS,
+        no=NO_WORDS,
+    )
+
+
+def times(points: int, value: str) -> str:
+    return value if points == 1 else f"{points} * {value}"
+
+
+def check_no_nul(text: str, target: str) -> None:
+    if "\0" in text:
+        raise InputError(f"{text!r} holds a NUL character, which {target} has no way to write.")

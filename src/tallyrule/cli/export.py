@@ -1,0 +1,48 @@
+"""`tallyrule export`"""
+
+import sys
+from pathlib import Path
+from typing import Annotated
+
+from cyclopts import Parameter
+
+from tallyrule.errors import InputError
+
+
+def export(
+    rule: Path,
+    /,
+    *,
+    to: Annotated[str, Parameter(metavar="TARGET")],
+    output: Annotated[Path | None, Parameter(name=["--output", "-o"], metavar="FILE")] = None,
+    table: Annotated[str | None, Parameter(metavar="NAME")] = None,
+    id_column: Annotated[str | None, Parameter(metavar="COLUMN")] = None,
+) -> None:
+    """Rewrite a saved rule so that it runs without tallyrule.
+
+    Parameters
+    ----------
+    rule
+        The rule file that `fit` wrote.
+    to
+        One of python, r, sql, xlsx, html and markdown.
+    output
+        The file to write, instead of standard output. Needed for xlsx.
+    table
+        For sql: the table to read, if not "samples". It can be SCHEMA.TABLE.
+    id_column
+        For sql: the column that names the samples, if not "sample".
+    """
+    from tallyrule.rule import load
+
+    loaded = load(rule)
+    if output is not None and output.exists() and output.samefile(rule):
+        raise InputError(f"{output} is the rule file itself. Give -o another name.")
+    content = loaded.export(to, output, table=table, id_column=id_column)
+    if output is not None:
+        print(f"Wrote {output}.", file=sys.stderr)
+    elif isinstance(content, bytes):
+        raise InputError(f"The {to} export is not text. Name a file for it: -o rule.{to}")
+    else:
+        # As bytes, so that a redirected export is UTF-8 whatever the console's encoding.
+        sys.stdout.buffer.write(content.encode())

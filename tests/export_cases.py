@@ -1,0 +1,212 @@
+"""Rules with samples that probe them. Every export is run on these and compared with the Rule."""
+
+import math
+import warnings
+from dataclasses import dataclass, replace
+
+import pandas as pd
+import pytest
+
+from tallyrule import InputError, Rule
+from tallyrule.rule.model import Calibration, Certificate, Tally, Training
+from tallyrule.rule.terms import Category, Cut, Log, Missing, Presence, Raw, Standard, YesNo
+from tallyrule.rule.units import Abundances
+
+
+@dataclass(frozen=True)
+class Case:
+    rule: Rule
+    samples: list[dict]  # each with the same keys; None is a gap
+
+    def expected(self):
+        """Each sample's score, probability and class, or None where the Rule refuses it."""
+        return [self._result(pd.DataFrame([sample], dtype=object)) for sample in self.samples]
+
+    def _result(self, frame):
+        with warnings.catch_warnings(action="ignore"):
+            try:
+                score = self.rule.score(frame)
+            except InputError:
+                return None
+        probability = self.rule.calibration.probability(score)
+        return score.item(), probability.item(), self.rule.classify(score).item()
+
+    def check(self, results):
+        """Assert that an export gave these results, with None for a sample that it refused."""
+        for sample, result, expected in zip(self.samples, results, self.expected(), strict=True):
+            if result is None or expected is None:
+                assert result == expected, sample
+            else:
+                assert result[:2] == pytest.approx(expected[:2], rel=1e-12, abs=1e-12), sample
+                assert result[2] == expected[2], sample
+
+
+def rule_of(kind, terms, threshold, *, classes=("healthy", "ill"), abundances=None):
+    training = Training(
+        samples=200,
+        positives=80,
+        auc=0.87,
+        sensitivity=0.8,
+        specificity=0.75,
+        certificate=Certificate(risk=0.41, lower_bound=0.38, margin=1.0, optimal=False),
+        tallies=(Tally(0, 90, 10), Tally(1, 50, 20), Tally(2, 60, 50)),
+    )
+    calibration = Calibration(slope=0.9, midpoint=threshold - 0.5, source="train")
+    negative, positive = classes
+    return Rule(
+        kind, positive, negative, tuple(terms), threshold, calibration, training, abundances
+    )
+
+
+def varied(usual, changes):
+    """The usual sample, then that sample with one value changed at a time."""
+    return [usual, *({**usual, name: v} for name, values in changes.items() for v in values)]
+
+
+def without(samples, *names):
+    return [{name: v for name, v in sample.items() if name not in names} for sample in samples]
+
+
+POINTS = Case(
+    rule_of(
+        "points",
+        [
+            Cut("age", 2, False, ">", 54),
+            Cut("age", 1, False, ">=", 70.5),
+            Cut("ST slope", -3, True, "<=", -0.1),
+            Cut("dose", 1, True, "<", 5e-6),
+            Missing("dose", -2, True),
+            Category("odor", 3, True, ("foul", "very musty"), False, ("Foul", "foul", "none")),
+            Category("stage", 1, True, ("2", "2.5"), True, ("1", "2", "2.5", "3")),
+            YesNo("smoker", 2, True, True, False),
+            YesNo("treated", -1, True, False, True),
+            Missing("biopsy", 1, True),
+        ],
+        3,
+    ),
+    varied(
+        {"age": 60, "ST slope": 0.5, "dose": 1, "odor": "none", "stage": 1, "smoker": "no"}
+        | {"treated": 1, "biopsy": "done", "unused": "x"},
+        {
+            "age": [54, 54.0000001, 70.5, 70.4999999, None, " ", "old", "6O"],
+            "ST slope": [-0.1, -0.0999999, -2, 0, None],
+            "dose": [5e-6, 4.9e-6, 0, None],
+            "odor": ["foul", "Foul", "FOUL", " foul ", "very musty", "very  musty", "f*", None],
+            "stage": [2, 2.0, "2", "2.0", " 2", 2.5, 3, 20, "IV", None, " "],
+            "smoker": ["yes", "YES", " y", "True", True, False, 1, 1.0, "1.0", 0, "maybe", None],
+            "treated": [0, 0.0, "0", "No", False, 2, "unknown", None],
+            "biopsy": [None, " ", 0],
+        },
+    ),
+)
+
+SIGNATURE = Case(
+    rule_of(
+        "signature",
+        [Raw("a", 1), Log("b", -1, 1e-5), Presence("c", 1), Standard("d", -1, -2.5, 4)],
+        -1.5,
+        classes=(0, 1),
+    ),
+    varied(
+        {"d": 1, "c": 0, "b": 3, "a": 0.25},
+        {
+            "a": [7, -1e6, 1e6, None, "high"],
+            "b": [0, 1e-7, -1e-7, -4, None],
+            "c": [1e-9, -1, None],
+            "d": [-2.5, -30, None],
+        },
+    ),
+)
+
+AT_THRESHOLD = Case(
+    rule_of("signature", [Raw("a", 1), Standard("b", -1, 1, 2)], 1.5, classes=(False, True)),
+    varied({"a": 2, "b": 2}, {"a": [1.9999999, 2.0000001]}),
+)
+
+LINEAGE = "k__Bacteria|p__Firmicutes|c__Negativicutes|o__Selenomonadales|f__Veillonellaceae|"
+A, B, C, D, E = (f"{LINEAGE}g__Veillonella|s__Veillonella_{name}" for name in "abcde")
+FEATURES = (A, B, C, D, E)
+
+PERCENT = Case(
+    rule_of(
+        "signature",
+        [Log(A, 1, 1e-3), Log(B, -1, 1e-3)],
+        0.5,
+        abundances=Abundances("percent", False, 100, FEATURES),
+    ),
+    varied({A: 30, B: 10, C: 55}, {A: [0, 28.5, None], B: [0, 12]}),
+)
+
+COUNTS = Abundances("counts", True, 1000, FEATURES)
+PROPORTIONS = Case(
+    rule_of("signature", [Log(A, 1, 1e-5), Raw(B, -1)], -2, abundances=COUNTS),
+    [
+        *varied(
+            {"age": 61, E: 0, A: 300, B: 100, C: 500, D: 100},
+            {A: [0, 7, None], C: [0, 90_000, None, "many", -5000], "age": [None]},
+        ),
+        {"age": 61, E: 0, A: 0, B: 0, C: 0, D: 0},
+    ],
+)
+GIVEN_TOTALS = varied({A: 300, B: 100, "sample_total": 1000}, {"sample_total": [9000, 0, -1, None]})
+
+PROPORTION_CHECKLIST = Case(
+    rule_of(
+        "checklist",
+        [Cut(A, 1, False, ">", 0.3), Cut(B, 1, False, "<=", 0.1)],
+        2,
+        abundances=COUNTS,
+    ),
+    varied({A: 300, B: 100, C: 500, D: 100, E: 0}, {A: [301], C: [499, 501], B: [None]}),
+)
+
+HOSTILE_TEXTS = (
+    'it\'s "quoted" \'\'\'"""',
+    "back\\slash\\",
+    "two\nlines",
+    "<b>bold</b> &amp;",
+    "</script><script>alert(1)</script><!--",
+    "$x$ ${y} `z` {{ 7 * 7 }} %s",
+    "*/ -- ; DROP TABLE samples",
+    "=1+1",
+    "<r>a & <t>b</r>",
+    "{=2+2}",
+    "größe µ 腸 🦠",
+    "[a](b) | *c* _d_ ~e~? #",
+    "long " * 60 + "name",
+)
+HOSTILE = Case(
+    rule_of(
+        "checklist",
+        [Category(text, 1, True, (text,), False, (text, "plain")) for text in HOSTILE_TEXTS],
+        1,
+        classes=("=SUM(1,2) 'a' \\", '</script><b>"ü"\n$1$ -- */ #'),
+    ),
+    varied(dict.fromkeys(HOSTILE_TEXTS, "plain"), {text: [text] for text in HOSTILE_TEXTS}),
+)
+
+EMPTY = Case(rule_of("signature", [], 0.5), [{"a": 1}, {"a": None}])
+
+# Tables that hold every column that the rule could read.
+COMPLETE = {
+    "points": POINTS,
+    "signature": SIGNATURE,
+    "at threshold": AT_THRESHOLD,
+    "percent": PERCENT,
+    "proportions": PROPORTIONS,
+    "proportion checklist": PROPORTION_CHECKLIST,
+    "hostile": HOSTILE,
+    "empty": EMPTY,
+}
+# Tables that lack some, for the targets that can see which columns are there.
+PARTIAL = {
+    "absent column": replace(POINTS, samples=without(POINTS.samples[:1], "smoker")),
+    "absent species": replace(PERCENT, samples=without(PERCENT.samples, B)),
+    "no species": replace(PERCENT, samples=without(PERCENT.samples[:1], A, B)),
+    "absent from total": replace(PROPORTIONS, samples=without(PROPORTIONS.samples, B, E)),
+    "no total": replace(PROPORTIONS, samples=without(PROPORTIONS.samples[:1], C, D, E)),
+    "given total": replace(PROPORTIONS, samples=GIVEN_TOTALS),
+}
+CASES = COMPLETE | PARTIAL
+
+INFINITE = replace(POINTS, samples=[{**POINTS.samples[0], "age": math.inf}])

@@ -1,0 +1,83 @@
+import os
+import subprocess
+
+import pandas as pd
+import pytest
+from export_cases import CASES, INFINITE, POINTS, PROPORTIONS, Case
+from programs import program
+
+R_CASES = CASES | {"infinite": INFINITE}
+
+# Text goes in and comes out as code points, so that the test shares no quoting with the export.
+SHOW = """
+show <- function(sample) tryCatch({
+  result <- suppressWarnings(predict_rule(sample))
+  cat(sprintf("%.17g", c(result$score, result$probability)), class(result$prediction),
+      utf8ToInt(as.character(result$prediction)), "\\n")
+}, error = function(error) cat("refused:", deparse(conditionCall(error)), "\\n"))
+"""
+
+
+def in_r(value):
+    if isinstance(value, str):
+        return f"intToUtf8(c({', '.join(str(ord(character)) for character in value)}))"
+    return {"None": "NA", "True": "TRUE", "False": "FALSE", "inf": "Inf"}.get(
+        str(value), str(value)
+    )
+
+
+def frame_in_r(sample):
+    values, names = (",\n".join(map(in_r, part)) for part in (sample.values(), sample))
+    return f"setNames(data.frame({values}), c({names}))"
+
+
+def parsed(line):
+    if line.startswith("refused"):
+        assert line.split()[1:] == ["NULL"], "an error of R's own, not one that the export words"
+        return None
+    score, probability, kind, *points = line.split()
+    text = "".join(chr(int(point)) for point in points)
+    label = {"character": str, "numeric": float, "logical": "TRUE".__eq__}[kind](text)
+    return float(score), float(probability), label
+
+
+def run_r(folder, script):
+    (folder / "test.R").write_text(script)
+    command = [program("Rscript"), "--vanilla", "--default-packages=stats,utils", "test.R"]
+    environment = os.environ | {"LC_ALL": "C"}
+    return subprocess.check_output(command, cwd=folder, env=environment, text=True)
+
+
+@pytest.fixture(scope="module")
+def results(tmp_path_factory):
+    folder, lines = tmp_path_factory.mktemp("r"), [SHOW]
+    for name, case in R_CASES.items():
+        case.rule.export("r", folder / f"{name}.R")
+        lines.append(f'source("{name}.R")')
+        lines += [f"show({frame_in_r(sample)})" for sample in case.samples]
+    output = iter(run_r(folder, "\n".join(lines)).splitlines())
+    return {name: [next(output) for _ in case.samples] for name, case in R_CASES.items()}
+
+
+@pytest.mark.parametrize("name", R_CASES)
+def test_agrees_with_the_rule(results, name):
+    R_CASES[name].check([parsed(line) for line in results[name]])
+
+
+@pytest.mark.parametrize("case", [POINTS, PROPORTIONS], ids=["points", "proportions"])
+def test_scores_a_whole_file_with_factors_and_keeps_row_names(tmp_path, case):
+    samples = [
+        sample for sample, result in zip(case.samples, case.expected(), strict=True) if result
+    ]
+    ids = [f"s{i}" for i in range(len(samples))]
+    pd.DataFrame(samples, index=ids, dtype=object).to_csv(tmp_path / "in.csv")
+    script = """
+    samples <- read.csv("in.csv", row.names = 1, check.names = FALSE, stringsAsFactors = TRUE)
+    stopifnot(nrow(predict_rule(samples[0, ])) == 0)
+    stopifnot(predict_rule(as.list(samples[1, ]))$score == predict_rule(samples)$score[1])
+    write.csv(predict_rule(samples), "out.csv")
+    """
+    run_r(tmp_path, case.rule.export("r") + script)
+    table = pd.read_csv(tmp_path / "out.csv", index_col=0)
+    assert list(table.index) == ids
+    Case(case.rule, samples).check(list(table.itertuples(index=False)))
