@@ -28,7 +28,7 @@ class FileOptions:
     header_row: Annotated[int | None, _FILE] = None
     """The row that holds the column names, counting from 1."""
     id_column: Annotated[str | None, _FILE, _COLUMN] = None
-    """The column that names the samples."""
+    """The column that names the samples, or "none" to number them."""
     samples_in: Annotated[Literal["rows", "columns"] | None, _FILE] = None
     """Which way round the table is."""
     delimiter: Annotated[str | None, _FILE] = None
@@ -99,4 +99,7 @@ class TableOptions(FileOptions):
                 f"Say where the classes of {path} are: give --target COLUMN, or --labels FILE if "
                 "they are in a second file. `tallyrule inspect` lists the columns."
             )
-        return read_table(path, **{**asdict(self), "keep": [*self.keep, *keep]}, group=group)
+        table = read_table(path, **{**asdict(self), "keep": [*self.keep, *keep]}, group=group)
+        if need_labels and table.obstacle:
+            raise InputError(table.obstacle)
+        return table

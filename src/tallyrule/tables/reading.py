@@ -1,32 +1,123 @@
-"""Read a comma-separated table with samples in rows and identifiers in its first column."""
+"""From a file, and perhaps its labels file, to a Table."""
 
-from typing import Any
+from collections.abc import Iterable
+from os import fspath
+from typing import Any, Literal
 
-import pandas as pd
-
-from tallyrule.abundance import detect_unit
+from tallyrule.errors import listing
 from tallyrule.files import PathLike
+from tallyrule.tables.cohort import Cohort, Labelling
+from tallyrule.tables.screening import giveaways
+from tallyrule.tables.source import Source
 from tallyrule.tables.table import Table
+
+Names = str | Iterable[str]
 
 
 def read_table(
     path: PathLike,
     *,
+    labels: PathLike | None = None,
     target: str | None = None,
-    positive: str | None = None,
+    positive: object = None,
+    negative: object = None,
     group: str | None = None,
+    categorical: Names = (),
+    keep: Names = (),
+    ignore: Names = (),
+    covariates: Names = (),
+    missing: Names = (),
+    sheet: str | int | None = None,
+    header_row: int | None = None,
+    id_column: str | None = None,
+    samples_in: Literal["rows", "columns"] | None = None,
+    delimiter: str | None = None,
+    decimal: Literal["point", "comma"] | None = None,
+    encoding: str | None = None,
+    rank: str | None = None,
+    labels_sheet: str | int | None = None,
+    labels_id_column: str | None = None,
+) -> Table:
+    """Read a table as it was saved. What is guessed or left out is told in its `notes`.
+
+    Parameters
+    ----------
+    path : Delimited text, Excel, Parquet, BIOM or a profiler's output, recognised by content.
+    labels : A second file that holds the classes, matched by sample identifier.
+    target : The column of classes. Not needed if the labels file has only one.
+    positive, negative : The class to detect, and the one to set against it.
+    group : A column that ties samples together, such as their patient. It is no feature.
+    categorical : Columns whose numbers are codes for categories.
+    keep : Columns to use although they do not look like predictors.
+    ignore : Columns not to read at all.
+    covariates : Columns of the labels file to use as predictors.
+    missing : Further codes for a missing value, each `CODE` or `COLUMN=CODE`.
+    sheet, header_row, id_column, samples_in, delimiter, decimal, encoding, rank :
+        How to read the file. Each is guessed unless given.
+    labels_sheet, labels_id_column : Likewise for the labels file.
+
+    Raises
+    ------
+    InputError : The file cannot be read, or could be read in more than one way.
+    """
+    categorical, keep, ignore, covariates = map(_names, (categorical, keep, ignore, covariates))
+    source = Source(
+        name=fspath(path),
+        sheet=sheet,
+        header_row=header_row,
+        id_column=id_column,
+        samples_in=samples_in,
+        delimiter=delimiter,
+        decimal=decimal,
+        encoding=encoding,
+        rank=rank,
+        group=group,
+        wanted=[*categorical, *keep, *covariates],
+    )
+    labelling = Labelling(labels, target, positive, negative, labels_sheet, labels_id_column)
+    cohort = Cohort.read(source, labelling, _names(missing))
+    cohort.take_classes(labelling)
+    groups = cohort.take_groups(group) if group is not None else None
+    features, unit = cohort.predictors(categorical, keep, ignore, covariates)
+    if cohort.labels is not None and cohort.positive is not None:
+        is_positive = (cohort.labels == cohort.positive).to_numpy(bool)
+        if suspects := giveaways(features, is_positive):
+            source.note(
+                f"Warning: {listing(suspects)} alone give{'s' * (len(suspects) == 1)} the label "
+                "away. A column that is only known with the outcome should go: give --ignore."
+            )
+    return cohort.table(features, unit, groups)
+
+
+def read_samples(
+    path: PathLike,
+    *,
+    numeric: Names = (),
+    text: Names = (),
+    labels: PathLike | None = None,
+    target: str | None = None,
+    positive: object = None,
+    negative: object = None,
+    labels_sheet: str | int | None = None,
+    labels_id_column: str | None = None,
+    missing: Names = (),
     **how: Any,
 ) -> Table:
-    frame = pd.read_csv(path, index_col=0, float_precision="round_trip")
-    frame.index = frame.index.astype(str)
-    labels = frame.pop(target).astype(str) if target else None
-    groups = frame.pop(group).astype(str) if group else None
-    numbers = frame.select_dtypes("number")
-    unit = detect_unit(numbers.to_numpy(float)) if numbers.shape == frame.shape else None
-    if labels is not None and positive is None:
-        positive = str(labels.value_counts().index[-1])
-    return Table(frame, labels, positive, groups, unit)
+    """Read new samples for a rule that needs the `numeric` and `text` columns.
+
+    Other numeric columns stay, for the samples' totals. Absent ones are left to the rule.
+    `how` takes the options of `read_table` that say how to read the file.
+    """
+    numeric, text = _names(numeric), _names(text)
+    source = Source(name=fspath(path), wanted=[*numeric, *text], **how)
+    labelling = Labelling(labels, target, positive, negative, labels_sheet, labels_id_column)
+    cohort = Cohort.read(source, labelling, _names(missing))
+    cohort.take_classes(labelling)
+    return cohort.table(*cohort.needed_columns(numeric, text))
 
 
-def read_samples(path: PathLike, *, numeric: Any = (), text: Any = (), **how: Any) -> Table:
-    return read_table(path, **how)
+def _names(given: Any) -> list[str]:
+    if given is None:
+        return []
+    several = isinstance(given, Iterable) and not isinstance(given, str)
+    return [str(name) for name in (given if several else [given])]

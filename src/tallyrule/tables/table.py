@@ -27,6 +27,8 @@ class Table:
     """The unit of an abundance table; None for any other table."""
     notes: tuple[str, ...] = ()
     """What was left out, renamed or assumed."""
+    obstacle: str | None = None
+    """Why the labels, as read, are not two classes to learn from, and how to choose them."""
 
     @property
     def suggested_kind(self) -> Literal["signature", "points"]:

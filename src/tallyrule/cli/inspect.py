@@ -1,0 +1,106 @@
+"""The `inspect` command."""
+
+import json as json_module
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+from cyclopts import Parameter
+
+from tallyrule.cli.table_options import TableOptions
+from tallyrule.errors import counted, listing
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from tallyrule.tables import Table
+
+_MOST_COLUMNS = 40
+_MOST_CLASSES = 10
+_UNITS = {
+    "counts": "counts",
+    "fraction": "fractions of 1",
+    "percent": "percent",
+    "abundance": "a unit of their own",
+}
+
+
+def inspect(
+    table: Path,
+    /,
+    *,
+    options: TableOptions | None = None,
+    json: Annotated[bool, Parameter(negative=())] = False,
+) -> None:
+    """Show what is read from a table, and what is left out or assumed, before any fit.
+
+    Parameters
+    ----------
+    table
+        The table, as it was saved.
+    json
+        Print JSON.
+    """
+    read = (options or TableOptions()).read(table, need_labels=False)
+    print(json_module.dumps(_facts(read), indent=2) if json else "\n".join(_lines(read)))
+
+
+def _facts(table: "Table") -> dict[str, Any]:
+    return {
+        "samples": len(table.features),
+        "features": len(table.features.columns),
+        "classes": _class_counts(table),
+        "positive": table.positive,
+        "unit": table.unit,
+        "kind": table.suggested_kind,
+        "notes": list(table.notes),
+        "sample_ids": table.features.index.tolist(),
+        "feature_names": table.features.columns.tolist(),
+    }
+
+
+def _class_counts(table: "Table") -> dict[str, int]:
+    counts = {} if table.labels is None else table.labels.value_counts().to_dict()
+    return dict(sorted(counts.items(), key=lambda pair: (pair[0] != table.positive, pair[0])))
+
+
+def _lines(table: "Table") -> list[str]:
+    features = table.features
+    classes = [
+        f"{name!r} {count:,}{' (positive)' * (name == table.positive)}"
+        for name, count in _class_counts(table).items()
+    ]
+    classes[_MOST_CLASSES:] = ["..."] * (len(classes) > _MOST_CLASSES)
+    lines = [
+        f"Samples   {len(features):,}: {listing(features.index, 3)}",
+        f"Features  {len(features.columns):,}: {_feature_summary(table)}",
+        f"Classes   {', '.join(classes) or 'not chosen; give --target, with --labels if need be'}",
+        f"Suits     --kind {table.suggested_kind}",
+        "",
+    ]
+    # The values of one taxon or gene say little, and there are too many to list.
+    shown = features.columns[: 5 if table.suggested_kind == "signature" else _MOST_COLUMNS]
+    width = min(max(map(len, shown)), 30)
+    lines += [f"  {name:<{width}}  {_column_summary(features[name])}" for name in shown]
+    if rest := len(features.columns) - len(shown):
+        lines.append(f"  and {rest:,} more")
+    if table.notes:
+        lines += ["", "Notes", *(f"  {note}" for note in table.notes)]
+    return lines
+
+
+def _feature_summary(table: "Table") -> str:
+    if table.unit:
+        return f"abundances in {_UNITS[table.unit]}"
+    numeric = sum(dtype.kind == "f" for dtype in table.features.dtypes)
+    return f"{numeric:,} numeric, {len(table.features.columns) - numeric:,} categorical"
+
+
+def _column_summary(column: "pd.Series") -> str:
+    values = column.dropna().to_numpy()
+    gaps = f"; {len(column) - len(values):,} missing" * (len(values) < len(column))
+    if not len(values):
+        return "empty"
+    if column.dtype.kind == "f":
+        return f"{values.min():g} to {values.max():g}{gaps}"
+    levels = sorted(set(values))
+    return f"{counted(len(levels), 'category', 'categories')}: {listing(levels, 4)}{gaps}"

@@ -1,0 +1,103 @@
+"""Tell numbers, gaps and words apart, millions of cells at a time.
+
+Every format's numbers pass through the one correctly rounded parser here, so that a value does
+not depend on how it was saved.
+"""
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+# The kinds of cell.
+NUMBER = 0
+DECIMAL_COMMA = 1  # 12,5 or 1.234,5
+GROUPED = 2  # 1,234.5 or 1,234,567
+EITHER = 3  # 1,234, which is held as 1.234 until its column shows what it means
+WORD = 4
+DASH = 5  # a gap among numbers, but a value among words: "-" beside "+", "None" beside "Mild"
+GAP = 6
+EMPTY = 7
+
+GAP_SPELLINGS = (
+    "na",
+    "n/a",
+    "n.a.",
+    "#n/a",
+    "#na",
+    "<na>",
+    "nan",
+    "null",
+    "#null!",
+    "?",
+    ".",
+    "\\n",
+)
+_DASHES = pa.array(["-", "--", "–", "—", "None", "missing", "Missing", "unknown", "Unknown"])
+_GAPS = pa.array(GAP_SPELLINGS)
+_PLAIN = r"^[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?$"
+_SPACE = "[ '’\u00a0\u202f]"
+_LEAD = r"^[-+]?[1-9]\d{0,2}"
+# Kind, pattern, what to delete. The first that fits a cell counts.
+_LOCAL_SPELLINGS = (
+    (EITHER, _LEAD + r",\d{3}$", None),
+    (DECIMAL_COMMA, r"^[-+]?\d*,\d+([eE][-+]?\d+)?$", None),
+    (DECIMAL_COMMA, _LEAD + rf"((\.|{_SPACE})\d{{3}})+,\d+$", rf"\.|{_SPACE}"),
+    (DECIMAL_COMMA, _LEAD + r"(\.\d{3}){2,}$", r"\."),
+    (GROUPED, _LEAD + r"(,\d{3})+(\.\d+)?$", ","),
+    (NUMBER, _LEAD + rf"({_SPACE}\d{{3}})+(\.\d+)?$", _SPACE),
+)
+_BATCH = 1 << 15
+
+
+def classify(cells: pa.Array) -> tuple[np.ndarray, np.ndarray]:
+    """The number (or NaN) and the kind of each cell."""
+    numbers = np.empty(len(cells))
+    kinds = np.zeros(len(cells), np.uint8)
+    for start in range(0, len(cells), _BATCH):
+        part = slice(start, start + _BATCH)
+        if not _cast_into(numbers[part], cells[part]):
+            _classify_mixed(cells[part], numbers[part], kinds[part])
+    return numbers, kinds
+
+
+def matches(cells: pa.Array, pattern: str) -> np.ndarray:
+    return _mask(pc.match_substring_regex(cells, pattern))
+
+
+def _cast_into(numbers: np.ndarray, cells: pa.Array) -> bool:
+    try:
+        # Failing is slow, so a few cells are tried first.
+        cells[:16].cast(pa.float64())
+        numbers[:] = cells.cast(pa.float64()).to_numpy()
+    except pa.ArrowInvalid:
+        return False
+    return bool(np.isfinite(numbers).all())
+
+
+def _classify_mixed(cells: pa.Array, numbers: np.ndarray, kinds: np.ndarray) -> None:
+    """Fill `numbers` and `kinds`, looking at each distinct spelling once."""
+    coded = cells.dictionary_encode()
+    spellings = pc.replace_substring(pc.utf8_trim_whitespace(coded.dictionary), "−", "-")
+    values = np.full(len(spellings), np.nan)
+    kind = np.full(len(spellings), WORD, np.uint8)
+    plain = matches(spellings, _PLAIN)
+    values[plain], kind[plain] = spellings.filter(plain).cast(pa.float64()).to_numpy(), NUMBER
+    for local_kind, pattern, separator in _LOCAL_SPELLINGS:
+        open_cells = np.flatnonzero(kind == WORD)
+        fitting = open_cells[matches(spellings.take(open_cells), pattern)]
+        if fitting.size:
+            digits = spellings.take(fitting)
+            digits = pc.replace_substring_regex(digits, separator, "") if separator else digits
+            values[fitting] = pc.replace_substring(digits, ",", ".").cast(pa.float64()).to_numpy()
+            kind[fitting] = local_kind
+    overflowed = np.isinf(values)
+    values[overflowed], kind[overflowed] = np.nan, WORD
+    kind[_mask(pc.is_in(spellings, _DASHES))] = DASH
+    kind[_mask(pc.is_in(pc.ascii_lower(spellings), _GAPS))] = GAP
+    kind[_mask(pc.equal(spellings, ""))] = EMPTY
+    codes = coded.indices.to_numpy()
+    numbers[:], kinds[:] = values[codes], kind[codes]
+
+
+def _mask(flags: pa.Array) -> np.ndarray:
+    return flags.to_numpy(zero_copy_only=False)

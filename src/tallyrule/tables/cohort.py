@@ -1,0 +1,226 @@
+"""A table's samples joined with their labels, from which columns are taken for each purpose."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from os import fspath
+
+import pandas as pd
+
+from tallyrule.abundance import Unit
+from tallyrule.errors import InputError, counted, listing
+from tallyrule.files import PathLike
+from tallyrule.tables.classes import choose_classes
+from tallyrule.tables.features import Features, needed_columns, predictors
+from tallyrule.tables.formats import read_file
+from tallyrule.tables.grid import Grid
+from tallyrule.tables.identifiers import identify
+from tallyrule.tables.joining import LabelsFile
+from tallyrule.tables.names import find_name, find_names, repeated
+from tallyrule.tables.orientation import orient
+from tallyrule.tables.sheet import Sheet
+from tallyrule.tables.source import Source
+from tallyrule.tables.table import Table
+from tallyrule.tables.taxa import one_level
+from tallyrule.tables.values import categories, mark_missing
+
+
+@dataclass(frozen=True)
+class Labelling:
+    """Where the classes are, and which two to use."""
+
+    path: PathLike | None
+    target: str | None
+    positive: object
+    negative: object
+    sheet: str | int | None
+    id_column: str | None
+
+
+@dataclass
+class Cohort:
+    sheet: Sheet
+    source: Source
+    annotations_source: Source
+    labels: pd.Series | None = None
+    positive: str | None = None
+    obstacle: str | None = None
+
+    @classmethod
+    def read(cls, source: Source, labelling: Labelling, missing: Sequence[str]) -> "Cohort":
+        roles = [name for name in (labelling.target, source.group) if name is not None]
+        if labelling.path is None:
+            source = described_in = replace(source, wanted=[*source.wanted, *roles])
+            sheet = identify(orient(read_file(source), source), source)
+        else:
+            described_in = Source(
+                name=fspath(labelling.path),
+                is_labels=True,
+                sheet=labelling.sheet,
+                id_column=labelling.id_column,
+                decimal=source.decimal,
+                encoding=source.encoding,
+                group=source.group,
+                wanted=roles,
+                notes=source.notes,
+            )
+            labels = LabelsFile.of(orient(read_file(described_in), described_in), described_in)
+            source = replace(
+                source, wanted=[*source.wanted, *roles[labelling.target is not None :]]
+            )
+            sheet = orient(read_file(source), source, labels.known)
+            sheet = labels.join(identify(sheet, source, labels.known), source)
+        if missing:
+            sheet = _with_missing(sheet, missing, source)
+        return cls(one_level(sheet, source), source, described_in)
+
+    def take_classes(self, labelling: Labelling) -> None:
+        """Set the labels, and leave out the samples that have none."""
+        target = labelling.target
+        if target is None and labelling.path is not None:
+            target = self._only_fact()
+        if target is None:
+            if self.obstacle is None and (labelling.positive, labelling.negative) != (None, None):
+                raise InputError("--positive and --negative need --target or --labels.")
+            return
+        name, values = self._take(target, "--target")
+        positive, negative = (
+            None if c is None else str(c) for c in (labelling.positive, labelling.negative)
+        )
+        classes = choose_classes(values, self.ids, name, positive, negative, self.source)
+        self.sheet = self.sheet.take_rows([row for row, c in enumerate(classes.labels) if c])
+        self.labels = self._series(list(filter(None, classes.labels)), name)
+        self.positive, self.obstacle = classes.positive, classes.obstacle
+
+    def take_groups(self, group: str) -> pd.Series:
+        name, values = self._take(group, "--group")
+        if alone := [sample for sample, value in zip(self.ids, values, strict=True) if not value]:
+            self.source.note(
+                f"{name!r} is missing in {counted(len(alone), 'sample')}, each taken as a group "
+                f"of its own: {listing(alone)}."
+            )
+        pairs = zip(self.ids, values, strict=True)
+        return self._series([value or f"only {sample}" for sample, value in pairs], name)
+
+    def predictors(
+        self,
+        categorical: Sequence[str],
+        keep: Sequence[str],
+        ignore: Sequence[str],
+        covariates: Sequence[str],
+    ) -> Features:
+        categorical = self._spelled(categorical, "--categorical")
+        keep = [*self._spelled(keep, "--keep"), *self._spelled(covariates, "--covariate")]
+        ignored = set(self._spelled(ignore, "--ignore"))
+        values = self.sheet.values
+        values = values.without_columns(j for j, n in enumerate(values.names) if n in ignored)
+        sheet = replace(
+            self.sheet, values=values, categorical=(*self.sheet.categorical, *categorical)
+        )
+        frame, unit = predictors(sheet, self.source, {*keep, *categorical})
+        if extra := self._facts([n for n in keep if n not in values.names and n not in ignored]):
+            added, _ = predictors(
+                replace(sheet, values=extra, abundances=False), self.annotations_source, keep
+            )
+            frame, unit = self._with_covariates(frame, unit, added)
+        if frame.columns.empty:
+            reasons = " ".join(note for note in self.source.notes if note.startswith("Left out"))
+            raise self.source.fault(
+                f"no column is left to predict from. {reasons or 'Check --delimiter and --header-row.'}"
+            )
+        return frame, unit
+
+    def needed_columns(self, numeric: Sequence[str], text: Sequence[str]) -> Features:
+        frame, unit = needed_columns(self.sheet, self.source, numeric, text)
+        if extra := self._facts([name for name in (*numeric, *text) if name not in frame]):
+            sheet = replace(self.sheet, values=extra, abundances=False)
+            added, _ = needed_columns(sheet, self.annotations_source, numeric, text)
+            return pd.concat([frame, added], axis=1), None
+        return frame, unit
+
+    def table(
+        self, frame: pd.DataFrame, unit: Unit | None, groups: pd.Series | None = None
+    ) -> Table:
+        notes = dict.fromkeys([*self.source.notes, *filter(None, [self.obstacle])])
+        return Table(frame, self.labels, self.positive, groups, unit, tuple(notes), self.obstacle)
+
+    @property
+    def ids(self) -> list[str]:
+        return self.sheet.ids or []
+
+    @property
+    def _fact_names(self) -> list[str]:
+        return self.sheet.annotations.names if self.sheet.annotations else []
+
+    def _series(self, values: list[str], name: str) -> pd.Series:
+        return pd.Series(values, index=pd.Index(self.ids, name="sample"), name=name)
+
+    def _only_fact(self) -> str | None:
+        names = [name for name in self._fact_names if name != self.source.group]
+        if len(names) == 1:
+            return names[0]
+        self.obstacle = (
+            f"Say which column of {self.annotations_source.name} holds the classes, with --target. "
+            f"It has {listing(names, 20) or 'none beside the identifiers'}."
+        )
+        return None
+
+    def _take(self, wanted: str, flag: str) -> tuple[str, list[str | None]]:
+        """A column's name and values. The labels file goes first; neither copy stays a feature."""
+        values, facts = self.sheet.values, self.sheet.annotations
+        in_values = find_name(wanted, values.names) if isinstance(values, Grid) else None
+        in_facts = find_name(wanted, self._fact_names)
+        if facts and in_facts is not None:
+            grid, column, source = facts, in_facts, self.annotations_source
+        elif isinstance(values, Grid) and in_values is not None:
+            grid, column, source = values, in_values, self.source
+        else:
+            raise self.annotations_source.no_column(wanted, self._fact_names or values.names, flag)
+        if grid.names[column] in repeated(grid.names):
+            raise source.fault(f"the column name {grid.names[column]!r} is repeated. Rename one.")
+        if in_values is not None:
+            self.sheet = replace(self.sheet, values=values.without_columns([in_values]))
+        # Two patients may differ only in case; two classes do not.
+        return grid.names[column], categories(
+            grid, column, self.source if flag == "--target" else None
+        )
+
+    def _spelled(self, wanted: Sequence[str], flag: str) -> list[str]:
+        """The user's column names as the files spell them."""
+        names = [*self.sheet.values.names, *self._fact_names]
+        found = find_names(wanted, names)
+        for name in wanted:
+            if self.labels is not None and name == self.labels.name:
+                raise InputError(f"{name!r} is the target, so it cannot be given to {flag}.")
+            if name not in found:
+                raise self.source.no_column(name, names, flag)
+        return [names[column] for column in found.values()]
+
+    def _facts(self, names: Sequence[str]) -> Grid | None:
+        columns = sorted(find_names(names, self._fact_names).values())
+        return (
+            self.sheet.annotations.take_columns(columns)
+            if self.sheet.annotations and columns
+            else None
+        )
+
+    def _with_covariates(
+        self, frame: pd.DataFrame, unit: Unit | None, added: pd.DataFrame
+    ) -> Features:
+        if unit:
+            self.source.note(
+                f"Beside {listing(added.columns)}, the abundances are used as they stand, "
+                "not as shares of each sample's total."
+            )
+        return pd.concat([frame, added], axis=1), None
+
+
+def _with_missing(sheet: Sheet, codes: Sequence[str], source: Source) -> Sheet:
+    unused = set(codes)
+    for part in ("values", "annotations"):
+        grid = getattr(sheet, part)
+        if isinstance(grid, Grid):
+            grid, occurred = mark_missing(grid, codes)
+            sheet, unused = replace(sheet, **{part: grid}), unused - occurred  # type: ignore[arg-type]
+    if unused:
+        source.note(f"No cell holds the missing code {listing(sorted(unused))}.")
+    return sheet

@@ -1,0 +1,257 @@
+"""Split delimited text into a grid."""
+
+import csv
+import io
+import re
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import islice
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.csv
+
+from tallyrule.errors import InputError, counted
+from tallyrule.tables import limits
+from tallyrule.tables.cells import EMPTY
+from tallyrule.tables.grid import Grid
+from tallyrule.tables.header import HEAD_ROWS, Header, Row, find_header, is_comment
+from tallyrule.tables.names import names_identifiers
+from tallyrule.tables.source import Source
+
+_DELIMITERS = "\t;,|"
+_SPELLED_OUT = {"tab": "\t", "\\t": "\t", "space": " ", "comma": ",", "semicolon": ";"}
+_HEAD_BYTES = 100_000
+
+
+def read_delimited(
+    text: bytes, source: Source, *, lines_before: int = 0, pad: bool = False
+) -> Grid:
+    """`pad` is for formats that allow a row to stop before its last, empty cells."""
+    head = _head_lines(text, source)
+    delimiter = _choose_delimiter(head, source)
+    dialect = _choose_dialect(text, delimiter)
+    head_rows, line_ends = _parse_head(head, dialect)
+    header = find_header(head_rows, source)
+    above = line_ends[header.rows_above_data - 1] if header.rows_above_data else 0
+    body = memoryview(text)[sum(map(len, head[:above])) :]
+    first_line = lines_before + header.rows_above_data + 1
+
+    names = _full_names(header, head_rows[header.rows_above_data :])
+    n_lines = _count_lines(body)
+    limits.check_shape(source.name, n_lines, len(names))
+    grid = _split_regular(body, names, dialect, first_line, n_lines)
+    if grid is None:
+        rows = _split_carefully(bytes(body), dialect, first_line, source)
+        grid = Grid.from_rows(names, _squared(rows, names, delimiter, pad, source))
+    if len(names) > len(header.names):
+        grid = _with_row_names(grid, source)
+    return replace(grid, preamble=header.preamble)
+
+
+def _head_lines(text: bytes, source: Source) -> list[bytes]:
+    """Enough lines to see the layout: many of a narrow table, a few of a wide one."""
+    lines: list[bytes] = []
+    size = long_lines = 0
+    for line in islice(io.BytesIO(text), HEAD_ROWS + (source.header_row or 0)):
+        if len(line) > limits.MAX_COLUMNS:
+            widest = max(line.count(mark.encode()) for mark in "\t, ")
+            limits.check_shape(source.name, 1, max(widest, line.count(b";") // 8))
+        lines.append(line)
+        size += len(line)
+        long_lines += len(line) > 1000
+        if size > _HEAD_BYTES and long_lines > 5 and len(lines) > (source.header_row or 0):
+            break
+    return lines
+
+
+def _choose_delimiter(head: list[bytes], source: Source) -> str:
+    if source.delimiter is not None:
+        delimiter = _SPELLED_OUT.get(source.delimiter, source.delimiter)
+        if len(delimiter) != 1 or not delimiter.isascii() or delimiter in '"\n\r\0':
+            raise InputError(
+                f"--delimiter must be one character, 'tab' or 'space'; got {source.delimiter!r}."
+            )
+        return delimiter
+    if head and (hint := re.fullmatch(rb'"?sep=([\t -!#-~])"?\n', head[0])):
+        return hint[1].decode()
+    lines = [line for line in head if line.strip()]
+    lines = [line for line in lines[:-1] if not line.startswith(b"#")] + lines[-1:]
+    lines = lines if len(lines) > 1 else [line for line in head if line.strip()]
+    unquoted = [re.sub(rb'"[^"]*"', b"x", line) for line in lines[:200]]
+    fit = {d: _fit([line.count(d.encode()) for line in unquoted]) for d in _DELIMITERS}
+    best = max(fit, key=fit.__getitem__)
+    by_spaces = _fit([len(line.split()) - 1 for line in unquoted])
+    padded = any(best.encode() + b" " in line for line in unquoted)
+    if best == "|" or fit[best][0] < 0.5:
+        return " " if min(by_spaces) > 0.5 and by_spaces >= fit[best] else best
+    spaces_win = best != "\t" and not padded and by_spaces == (1, 1) and fit[best][0] < 1
+    return " " if spaces_win else best
+
+
+def _fit(counts: list[int]) -> tuple[float, float]:
+    """The shares of lines that hold a delimiter at all, and that hold its usual number."""
+    if not any(counts):
+        return 0, 0
+    usual = Counter(count for count in reversed(counts) if count).most_common(1)[0][0]
+    if counts[0] == usual - 1 > 0:  # R leaves the row names without a heading
+        counts = [usual, *counts[1:]]
+    return sum(map(bool, counts)) / len(counts), counts.count(usual) / len(counts)
+
+
+def _choose_dialect(text: bytes, delimiter: str) -> dict[str, Any]:
+    dialect: dict[str, Any] = {"delimiter": delimiter, "skipinitialspace": True}
+    # R's write.table puts a backslash before inner quotes; others may end a path with one.
+    inner_quote = rb'\\"[^\n"' + re.escape(delimiter.encode()) + b"]"
+    if b"\\" in text and re.search(inner_quote, text):
+        dialect["escapechar"] = "\\"
+    return dialect
+
+
+def _records(lines: Any, dialect: dict[str, Any], strict: bool) -> Any:
+    # Spaces that end a line are no cell, and may follow a closing quote.
+    texts = (line.decode().rstrip("\n").rstrip(" ") + "\n" for line in lines)
+    return csv.reader(texts, strict=strict, **dialect)
+
+
+def _parse_head(head: list[bytes], dialect: dict[str, Any]) -> tuple[list[Row], list[int]]:
+    """The first rows, and the line on which each ends."""
+    rows, line_ends = [], []
+    # A quotation mark in a comment opens no cell.
+    lines = (
+        line.replace(b'"', b"") if line.startswith(b"#") and line.count(b'"') % 2 else line
+        for line in head
+    )
+    reader = _records(lines, dialect, strict=False)
+    try:
+        for row in reader:
+            rows.append(row)
+            line_ends.append(reader.line_num)
+    except csv.Error:
+        if not rows:
+            return [["text"]], [0]  # splitting the body will name the fault
+    return rows, line_ends
+
+
+def _full_names(header: Header, below: list[Row]) -> list[str]:
+    """The header, with one more name if the rows have one more cell."""
+    widths = [len(row) for row in below if len(row) > 1 and not is_comment(row)]
+    longer = widths.count(len(header.names) + 1) > len(widths) / 2
+    return [*header.names, ""] if longer else header.names
+
+
+def _with_row_names(grid: Grid, source: Source) -> Grid:
+    """Settle what the cell is that the header lacks: nothing, or the row's name as R writes it."""
+    if (grid.kinds[:, -1] == EMPTY).all():
+        return grid
+    distinct = [len(set(grid.text(column))) == len(grid) for column in (0, 1)]
+    heading_fits_first = names_identifiers(grid.names[0]) and grid.word_counts[0] > 0
+    if not distinct[0] or (heading_fits_first and not (distinct[1] and grid.word_counts[1])):
+        raise source.fault(
+            f"row {grid.line(0)} and those below have {len(grid.names)} cells, but the header has "
+            f"{len(grid.names) - 1}. Name every column, and quote cells that hold the delimiter."
+        )
+    source.note("The header is one cell short, as R writes it, so each row starts with its name.")
+    return replace(grid, names=["", *grid.names[:-1]])
+
+
+def _count_lines(body: memoryview) -> int:
+    data = np.frombuffer(body, np.uint8)
+    steps = range(0, len(data), 1 << 20)
+    feeds = sum(np.count_nonzero(data[at : at + (1 << 20)] == ord("\n")) for at in steps)
+    return int(feeds) + (len(body) > 0 and body[-1] != ord("\n"))
+
+
+def _split_regular(
+    body: memoryview, names: list[str], dialect: dict[str, Any], first_line: int, n_lines: int
+) -> Grid | None:
+    """The fast way, for text in which each line is one row of the right width."""
+    text, delimiter = body.obj, dialect["delimiter"]
+    assert isinstance(text, bytes)
+    if "escapechar" in dialect or (
+        b'"' in text and (text.count(b'"') % 2 or (delimiter + ' "').encode() in text)
+    ):
+        return None
+    if delimiter == " " and b"  " in text:
+        return None
+    keys = [str(column) for column in range(len(names))]
+    # Each block costs time for each column, so blocks grow with the width.
+    block_size = min(max(1 << 20, 4000 * len(names)), 1 << 30)
+    try:
+        table = pyarrow.csv.read_csv(
+            pa.BufferReader(pa.py_buffer(body)),
+            pyarrow.csv.ReadOptions(column_names=keys, block_size=block_size, use_threads=False),
+            pyarrow.csv.ParseOptions(delimiter=delimiter, ignore_empty_lines=False),
+            pyarrow.csv.ConvertOptions(
+                column_types=dict.fromkeys(keys, pa.string()), check_utf8=False
+            ),
+        )
+    except pa.ArrowInvalid:
+        return None
+    if table.num_rows != n_lines:
+        return None
+    return Grid.from_columns(names, table.columns, first_line + np.arange(n_lines))
+
+
+def _split_carefully(
+    body: bytes, dialect: dict[str, Any], first_line: int, source: Source
+) -> Iterator[tuple[int, Row]]:
+    reader = _records(_then_blank(io.BytesIO(body)), dialect, strict=False)
+    line, lines_read = first_line, 0
+    total = body.count(b"\n") + (not body.endswith(b"\n")) + 1
+    try:
+        for row in reader:
+            if reader.line_num - lines_read > 1:
+                swallowed = max(cell.count(dialect["delimiter"]) for cell in row if "\n" in cell)
+                holds_rows = dialect["delimiter"] != " " and swallowed >= max(len(row) - 1, 3)
+                if reader.line_num == total or holds_rows:
+                    raise source.fault(
+                        f'row {line} opens a quotation mark (") that its cell does not close. '
+                        "Close or remove it."
+                    )
+            yield line, row
+            line, lines_read = line + 1, reader.line_num
+    except csv.Error:
+        raise source.fault(
+            f"row {line} has a cell of more than {csv.field_size_limit():,} characters. "
+            'Look for a quotation mark (") that is not closed.'
+        ) from None
+
+
+def _then_blank(lines: Iterator[bytes]) -> Iterator[bytes]:
+    """Only a cell that is never closed reaches into the added line."""
+    yield from lines
+    yield b""
+
+
+def _squared(
+    rows: Iterator[tuple[int, Row]], names: list[str], delimiter: str, pad: bool, source: Source
+) -> Iterator[tuple[int, Row]]:
+    """Rows of the header's width. Only empty cells are added or cut."""
+    width = len(names)
+    needed = max((j + 1 for j, name in enumerate(names) if name), default=width)
+    remarks: list[tuple[int, Row]] = []  # lone cells, which may only follow the table
+    for line, row in rows:
+        if not any(map(str.strip, row)):
+            continue
+        short = len(row) < needed and not pad
+        if is_comment(row) and len(row) < needed and not row[0].startswith("#q2:"):
+            source.note(f"Skipped the comment in row {line}.")
+        elif short and (
+            len(row) == 1 or (delimiter == " " and not any(map(str.isdigit, "".join(row))))
+        ):
+            remarks.append((line, row))
+        elif remarks or short or any(map(str.strip, row[width:])):
+            line, row = remarks[0] if remarks else (line, row)
+            raise source.fault(
+                f"row {line} has {counted(len(row), 'cell')}, but the header has {width}. Give "
+                "every row the same number, and quote cells that hold the delimiter "
+                f"({delimiter!r})."
+            )
+        else:
+            yield line, row[:width] + [""] * (width - len(row))
+    if remarks:
+        line, row = remarks[0]
+        source.note(f"Skipped the text below the table, from row {line}: {' '.join(row)[:60]!r}.")

@@ -1,0 +1,55 @@
+"""Recognise a file by its content. Each module here is one format, and is found by being here.
+
+A module defines whichever of these suit it, each returning None for a file that is not its own:
+
+    from_bytes(data, source)    for binary files, after any decompression
+    from_text(text, source)     for text that is more than one delimited table; UTF-8 bytes
+    from_grid(grid, source)     for a layout of columns, whether saved as text, Excel or Parquet
+
+The first two return a Grid or a Sheet, the last a Sheet. A layout that implies which way round
+the table is says so in SAMPLES_IN, and is passed over if the user says otherwise.
+"""
+
+import pkgutil
+from functools import cache
+from importlib import import_module
+from types import ModuleType
+
+from tallyrule.tables import archives
+from tallyrule.tables.delimited import read_delimited
+from tallyrule.tables.encoding import to_utf8
+from tallyrule.tables.grid import Grid
+from tallyrule.tables.margins import trim
+from tallyrule.tables.sheet import Sheet
+from tallyrule.tables.source import Source
+
+
+def read_file(source: Source) -> Grid | Sheet:
+    """A Sheet if the format says where the samples are; otherwise the bare Grid."""
+    data = archives.load(source)
+    content = _ask_formats("from_bytes", data, source)
+    if content is None:
+        archives.refuse_zip(data, source)
+        data = to_utf8(data, source)
+        content = _ask_formats("from_text", data, source)
+    if content is None:
+        content = read_delimited(data, source)
+    if isinstance(content, Sheet):
+        return content
+    grid = trim(content, source)
+    return _ask_formats("from_grid", grid, source) or grid
+
+
+def _ask_formats(hook: str, content: bytes | Grid, source: Source) -> Grid | Sheet | None:
+    for module in _modules():
+        agreed = source.samples_in in (None, getattr(module, "SAMPLES_IN", source.samples_in))
+        if agreed and hasattr(module, hook):
+            result = getattr(module, hook)(content, source)
+            if result is not None:
+                return result
+    return None
+
+
+@cache
+def _modules() -> list[ModuleType]:
+    return [import_module(f"{__name__}.{found.name}") for found in pkgutil.iter_modules(__path__)]

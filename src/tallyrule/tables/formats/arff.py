@@ -1,0 +1,54 @@
+"""Weka's ARFF files, in their dense form."""
+
+import re
+from collections.abc import Iterator
+
+from tallyrule.tables import limits
+from tallyrule.tables.grid import Grid
+from tallyrule.tables.sheet import Sheet
+from tallyrule.tables.source import Source
+
+_QUOTED = r"""'(?:\\.|[^'\\])*+'|"(?:\\.|[^"\\])*+\""""
+_ATTRIBUTE = re.compile(rf"(?i)@attribute\s+({_QUOTED}|[^\s{{]+)\s*(.*)")
+_VALUE = re.compile(rf"{_QUOTED}|%.*|[^\s,]+")
+
+
+def from_text(text: bytes, source: Source) -> Sheet | None:
+    if not re.match(rb"(?i)(?:\s*+%.*+)*+\s*+@relation", text):
+        return None
+    lines = enumerate(map(str.strip, text.decode().split("\n")), 1)
+    names, categorical = [], []
+    for _, line in lines:
+        if line.lower().startswith("@data"):
+            break
+        if attribute := _ATTRIBUTE.match(line):
+            names.append(_unquoted(attribute[1]))
+            if attribute[2].startswith("{"):
+                categorical.append(names[-1])
+    limits.check_shape(source.name, text.count(b"\n"), len(names))
+    grid = Grid.from_rows(names, _rows(lines, len(names), source)) if names else None
+    if grid is None or not len(grid):
+        raise source.fault("this ARFF file has no attributes or no rows of data.")
+    return Sheet(grid, categorical=tuple(categorical))
+
+
+def _rows(
+    lines: Iterator[tuple[int, str]], width: int, source: Source
+) -> Iterator[tuple[int, list[str]]]:
+    for number, line in lines:
+        values = [value for value in _VALUE.findall(line) if not value.startswith("%")]
+        if any(value.startswith("{") for value in values):
+            raise source.fault(
+                f"row {number} is a sparse or weighted ARFF row, which cannot be read. "
+                "Save the table as CSV."
+            )
+        if len(values) == width:
+            yield number, [_unquoted(value) for value in values]
+        elif values:
+            raise source.fault(
+                f"row {number} has {len(values)} values for {width} attributes. Correct it."
+            )
+
+
+def _unquoted(value: str) -> str:
+    return re.sub(r"\\(.)", r"\1", value[1:-1]) if re.fullmatch(_QUOTED, value) else value

@@ -1,0 +1,112 @@
+"""BIOM tables as JSON (1.0), HDF5 (2.1) and TSV."""
+
+import io
+import json
+import re
+from typing import Any
+
+import numpy as np
+
+from tallyrule.tables import limits
+from tallyrule.tables.grid import Grid
+from tallyrule.tables.names import loose, tidy
+from tallyrule.tables.sheet import Sheet, SparseGrid, samples_in_columns
+from tallyrule.tables.source import Source
+
+_HDF5 = b"\x89HDF\r\n\x1a\n"
+
+
+def from_bytes(data: bytes, source: Source) -> Sheet | None:
+    if not data.startswith(_HDF5):
+        return None
+    try:
+        import h5py
+    except ImportError:
+        raise source.fault(
+            "reading HDF5 BIOM and .qza files needs an extra: pip install 'tallyrule[biom]'"
+        ) from None
+    from scipy import sparse
+
+    with source.parsing("BIOM file"), h5py.File(io.BytesIO(data), "r") as file:
+        if "observation" not in file or "sample" not in file:
+            raise source.fault("this HDF5 file is no BIOM table. Export the table as CSV.")
+        ids = [file["sample/ids"], file["observation/ids"]]
+        matrix = [file[f"sample/matrix/{part}"] for part in ("data", "indices", "indptr")]
+        facts = {
+            k: v for k, v in file.get("sample/metadata", {}).items() if v.shape == ids[0].shape
+        }
+        limits.check_shape(source.name, ids[0].size, ids[1].size, matrix[0].size)
+        parts = [*ids, *matrix, *facts.values()]
+        limits.check_unpacked(source.name, len(data), sum(part.nbytes for part in parts))
+        samples, features = (_texts(part) for part in ids)
+        values = sparse.csr_array(tuple(p[:] for p in matrix), shape=(len(samples), len(features)))
+        values.check_format(full_check=True)
+        return _sheet(samples, features, values, {k: _texts(v) for k, v in facts.items()}, source)
+
+
+def from_text(text: bytes, source: Source) -> Sheet | None:
+    if not re.match(rb'\s*(\{\s*["}]|\[\s*[\[{])', text):
+        return None
+    from scipy import sparse
+
+    with source.parsing("JSON file"):
+        try:
+            table = json.loads(text) if b'"matrix_type"' in text else None
+        except RecursionError:
+            raise source.fault("its JSON is nested too deeply to be a BIOM table.") from None
+        if not isinstance(table, dict):
+            raise source.fault("this is JSON, but no BIOM table. Save the table as CSV.")
+        samples, features = ([str(e["id"]) for e in table[axis]] for axis in ("columns", "rows"))
+        shape = len(features), len(samples)
+        if tuple(table["shape"]) != shape:
+            raise ValueError(f"its shape is given as {table['shape']}, but it names {list(shape)}")
+        limits.check_shape(source.name, len(samples), len(features), len(table["data"]))
+        cells = np.array(table["data"], dtype=float)
+        if table["matrix_type"] == "dense":
+            values = sparse.coo_array(cells.reshape(shape))
+        else:
+            rows, columns, amounts = cells.reshape(len(cells), 3).T
+            if not (
+                (cells[..., :2] >= 0) & (cells[..., :2] < 2**31) & (cells[..., :2] % 1 == 0)
+            ).all():
+                raise ValueError("a cell's position is not a whole number in range")
+            values = sparse.coo_array((amounts, (rows.astype(int), columns.astype(int))), shape)
+        facts = [entry.get("metadata") or {} for entry in table["columns"]]
+        keys = dict.fromkeys(key for fact in facts for key in fact)
+        limits.check_shape(source.name, len(facts), len(keys))
+        by_key = {key: ["" if f.get(key) is None else str(f[key]) for f in facts] for key in keys}
+        return _sheet(samples, features, values.T.tocsr(), by_key, source)
+
+
+def from_grid(grid: Grid, source: Source) -> Sheet | None:
+    converted = any(re.match(r"# (Constructed from biom|QIIME v)", line) for line in grid.preamble)
+    headed = loose(grid.names[0]) in ("#otuid", "otuid")
+    if source.samples_in == "rows" or not (converted or headed):
+        return None
+    return samples_in_columns(grid, source, abundances=True)
+
+
+def _texts(dataset: Any) -> list[str]:
+    return [value.decode() if isinstance(value, bytes) else str(value) for value in dataset[:]]
+
+
+def _sheet(
+    samples: list[str], features: list[str], values: Any, facts: dict[str, Any], source: Source
+) -> Sheet:
+    if not samples or not features:
+        raise source.fault("this BIOM table is empty.")
+    values = values.astype(float)
+    values.sum_duplicates()
+    values.eliminate_zeros()
+    if not np.isfinite(values.data).all():
+        sample = samples[values.tocoo().row[~np.isfinite(values.data)][0]]
+        raise source.fault(
+            f"sample {sample!r} has a value that is no number. Correct or remove it."
+        )
+    lines = np.arange(len(samples)) + 1
+    return Sheet(
+        SparseGrid([tidy(name) for name in features], values),
+        [tidy(name) for name in samples],
+        Grid.from_columns(list(facts), facts.values(), lines) if facts else None,
+        abundances=True,
+    )

@@ -1,0 +1,25 @@
+"""Bracken's estimates, combined or of one sample."""
+
+from dataclasses import replace
+from pathlib import Path
+
+from tallyrule.tables.grid import Grid
+from tallyrule.tables.sheet import Sheet, samples_in_columns
+from tallyrule.tables.source import Source
+
+SAMPLES_IN = "columns"
+
+
+def from_grid(grid: Grid, source: Source) -> Sheet | None:
+    if not {"name", "taxonomy_id", "taxonomy_lvl"} <= set(grid.names):
+        return None
+    if "new_est_reads" in grid.names:
+        samples = {grid.names.index("new_est_reads"): Path(source.name.removesuffix(".gz")).stem}
+    else:
+        samples = {j: name[:-4] for j, name in enumerate(grid.names) if name.endswith("_num")}
+    if not samples:
+        return None
+    source.note("Kept Bracken's read counts, and left out its rounded fractions and taxonomy ids.")
+    counts = grid.take_columns([grid.names.index("name"), *samples])
+    counts = replace(counts, names=["name", *samples.values()])
+    return samples_in_columns(counts, source, abundances=True, unit="counts")

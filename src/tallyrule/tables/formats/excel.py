@@ -1,0 +1,109 @@
+"""Excel workbooks, .xlsx and .xls."""
+
+import io
+import re
+import zipfile
+from dataclasses import replace
+from typing import Any
+
+from tallyrule.errors import did_you_mean, listing
+from tallyrule.tables import limits
+from tallyrule.tables.archives import open_zip, read_member
+from tallyrule.tables.grid import Grid
+from tallyrule.tables.header import HEAD_ROWS, find_header
+from tallyrule.tables.names import loose
+from tallyrule.tables.source import Source
+
+_XLS = b"\xd0\xcf\x11\xe0"
+
+
+def from_bytes(data: bytes, source: Source) -> Grid | None:
+    archive = open_zip(data, source)
+    if archive is not None and "xl/workbook.xml" in archive.namelist():
+        _check_extent(archive, source)
+    elif not data.startswith(_XLS):
+        return None
+    elif "EncryptedPackage".encode("utf-16-le") in data:
+        raise source.fault("this workbook has a password. Save a copy without one.")
+    from python_calamine import CalamineWorkbook
+
+    with source.parsing("workbook"):
+        book = CalamineWorkbook.from_filelike(io.BytesIO(data))
+        rows = _choose_sheet(book, source).to_python(skip_empty_area=False)
+    spelled = [[_spell(value) for value in row] for row in rows]
+    margin = min((_indent(row) for row in spelled if any(row)), default=0)
+    spelled = [row[margin:] for row in spelled]
+    header = find_header(spelled[: HEAD_ROWS + (source.header_row or 0)], source)
+    body = enumerate(spelled[header.rows_above_data :], header.rows_above_data + 1)
+    return replace(Grid.from_rows(header.names, body), preamble=header.preamble)
+
+
+def _check_extent(archive: zipfile.ZipFile, source: Source) -> None:
+    """The parser makes room for every cell up to the furthest one, however few are filled."""
+    for name in archive.namelist():
+        xml = read_member(archive, name, source)
+        if b"sheetData" not in xml:
+            continue
+        # Cells that close at once are formatted but empty, and take no room.
+        filled = rb"""\sr\s*=\s*["']([A-Za-z]{1,7})(\d{1,10})["'][^<>/]{0,200}>"""
+        height, letters = 0, set()
+        for reference in re.finditer(filled, xml):
+            letters.add(reference[1])
+            height = max(height, int(reference[2]))
+        width = max(map(_column_number, letters), default=0)
+        if height * width > limits.MAX_WORKBOOK_CELLS:
+            raise source.fault(
+                f"a sheet reaches to row {height:,} and column {width:,}, past the limit of "
+                f"{limits.MAX_WORKBOOK_CELLS:,} cells. Delete stray cells, or save it as CSV."
+            )
+
+
+def _column_number(letters: bytes) -> int:
+    return sum((letter - 64) * 26**place for place, letter in enumerate(letters.upper()[::-1]))
+
+
+def _choose_sheet(book: Any, source: Source) -> Any:
+    names = book.sheet_names
+    if source.sheet is not None:
+        wanted = str(source.sheet)
+        by_key = {str(number): name for number, name in enumerate(names, 1)}
+        by_key |= {name.casefold(): name for name in names}
+        if wanted.casefold() not in by_key:
+            raise source.fault(
+                f"there is no sheet {wanted!r}.{did_you_mean(wanted, names)} "
+                f"The sheets are {listing(names, 12)}."
+            )
+        return book.get_sheet_by_name(by_key[wanted.casefold()])
+    visible = [
+        sheet.name for sheet in book.sheets_metadata if str(sheet.visible).endswith("Visible")
+    ]
+    ratings = {name: _rate(book.get_sheet_by_name(name), source) for name in visible or names}
+    tables = [name for name, (_, size) in ratings.items() if size] or list(ratings)
+    likely = [name for name in tables if ratings[name][0]] or tables
+    # The first one, unless it is a mere cover or legend beside the others.
+    largest = max(ratings[name][1] for name in likely)
+    chosen = next(name for name in likely if ratings[name][1] >= largest / 4)
+    if len(tables) > 1:
+        source.note(
+            f"Read the sheet {chosen!r}, of {listing(tables)}. "
+            f"Choose another with {source.flag('sheet')}."
+        )
+    return book.get_sheet_by_name(chosen)
+
+
+def _rate(sheet: Any, source: Source) -> tuple[bool, int]:
+    """Whether the sheet names a wanted column, and its size if it could be a table."""
+    if sheet.height < 2 or sheet.width < 2:
+        return False, 0
+    top = {
+        loose(cell) for row in sheet.to_python(nrows=10) for cell in row if isinstance(cell, str)
+    }
+    return any(loose(name) in top for name in source.wanted), sheet.height * sheet.width
+
+
+def _indent(row: list[str]) -> int:
+    return next(column for column, cell in enumerate(row) if cell)
+
+
+def _spell(value: object) -> str:
+    return repr(value).removesuffix(".0") if isinstance(value, float) else str(value)

@@ -1,0 +1,32 @@
+"""Read counts from featureCounts."""
+
+import re
+from dataclasses import replace
+
+from tallyrule.tables.grid import Grid
+from tallyrule.tables.names import repeated
+from tallyrule.tables.sheet import Sheet, samples_in_columns
+from tallyrule.tables.source import Source
+
+SAMPLES_IN = "columns"
+_POSITION = {"Chr", "Start", "End", "Strand", "Length", "GCfraction"}
+
+
+def from_grid(grid: Grid, source: Source) -> Sheet | None:
+    if grid.names[0] == "Status" and "Unassigned_Unmapped" in grid.text(0):
+        raise source.fault("this is featureCounts' summary. Give the count table beside it.")
+    if grid.names[0] != "Geneid" or not {"Chr", "Length"} <= set(grid.names):
+        return None
+    if genes := repeated(grid.text(0)):
+        raise source.fault(
+            f"the gene {genes[0]!r} has several rows, as when featureCounts counts exons. "
+            "Run it without -f."
+        )
+    source.note("Left out featureCounts' columns from 'Chr' to 'Length'.")
+    grid = grid.without_columns(j for j, name in enumerate(grid.names) if name in _POSITION)
+    sheet = samples_in_columns(grid, source, abundances=True, unit="counts")
+    short = [re.sub(r"^.*[/\\]|\.(bam|sam|cram)$", "", path) for path in sheet.ids or []]
+    if short == sheet.ids or repeated(short):
+        return sheet
+    source.note(f"Cut folders and extensions from the sample names, as in {short[0]!r}.")
+    return replace(sheet, ids=short)

@@ -1,0 +1,35 @@
+"""HUMAnN gene families, reactions and pathways. Their strata are dealt with in `taxa`."""
+
+import re
+from dataclasses import replace
+
+import numpy as np
+
+from tallyrule.abundance import ROUNDING_SLACK
+from tallyrule.tables.grid import Grid
+from tallyrule.tables.names import repeated
+from tallyrule.tables.sheet import Sheet, samples_in_columns
+from tallyrule.tables.source import Source
+
+SAMPLES_IN = "columns"
+_SUFFIX = re.compile(r"(_Abundance|_Coverage)?(-RPKs|-CPM|-RELAB)*$")
+
+
+def from_grid(grid: Grid, source: Source) -> Sheet | None:
+    if not re.match(r"(?i)# ?(Gene ?Family|Pathway|Reaction)", grid.names[0]):
+        return None
+    coverage = grid.names[-1].endswith("_Coverage")
+    if coverage:
+        source.note("The values are HUMAnN's pathway coverage, which is no abundance.")
+    sheet = samples_in_columns(grid, source, abundances=not coverage)
+    if not coverage:
+        # RPK and CPM can look like percent or counts by chance.
+        relative = np.nansum(
+            sheet.values.numbers[:, ["|" not in n for n in sheet.values.names]], axis=1
+        )
+        sheet = replace(sheet, unit="fraction" if relative.max() <= ROUNDING_SLACK else "abundance")
+    short = [_SUFFIX.sub("", name) for name in sheet.ids or []]
+    if short == sheet.ids or repeated(short):
+        return sheet
+    source.note(f"Cut HUMAnN's suffix from the sample names, as in {short[0]!r}.")
+    return replace(sheet, ids=short)

@@ -1,0 +1,86 @@
+"""mothur's .shared files, wide or long."""
+
+import re
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from tallyrule.errors import listing
+from tallyrule.tables import limits
+from tallyrule.tables.delimited import read_delimited
+from tallyrule.tables.grid import Grid
+from tallyrule.tables.sheet import Sheet, SparseGrid
+from tallyrule.tables.source import Source
+
+_HEADER = b"label\tGroup\tnumOtus"
+_FIRST_ROW = re.compile(rb"(?:unique|0\.\d+)\t[^\t\n]+\t(\d{1,7})((?:\t\d+)++)\t?(?:\n|$)")
+
+
+def from_text(text: bytes, source: Source) -> Grid | None:
+    """Stacked cutoffs differ in width, and old files have no header."""
+    old = _FIRST_ROW.match(text)
+    if not text.startswith(_HEADER) and not (old and int(old[1]) == old[2].count(b"\t")):
+        return None
+    lines = text.split(b"\n")
+    cutoffs = [line.partition(b"\t")[0].decode() if b"\t" in line else "" for line in lines]
+    chosen = _choose_cutoff([cutoff for cutoff in cutoffs if cutoff not in ("", "label")], source)
+    first = cutoffs.index(chosen)
+    width = lines[first].rstrip().count(b"\t") + 1
+    limits.check_shape(source.name, 1, width)
+    headers = [line for line in lines[:first] if line.startswith(_HEADER)]
+    if headers and (headers[-1].rstrip().count(b"\t") + 1 == width or first == 1):
+        header = headers[-1]
+    else:
+        header = _HEADER + b"".join(
+            b"\tOtu%0*d" % (len(str(width - 3)), n + 1) for n in range(width - 3)
+        )
+        source.note("The OTUs have no names, so they are numbered in order.")
+    kept = [
+        line if cutoff in (chosen, "") else b"" for line, cutoff in zip(lines, cutoffs, strict=True)
+    ]
+    table = b"\n".join([header, *kept[first:]])
+    return read_delimited(table, replace(source, header_row=1), lines_before=first - 1)
+
+
+def from_grid(grid: Grid, source: Source) -> Sheet | None:
+    headings = [name.lower() for name in grid.names[:5]]
+    long = headings == ["label", "sample", "otu", "abundance"]
+    if not long and headings[:3] != ["label", "group", "numotus"]:
+        return None
+    cutoffs = grid.text(0)
+    grid = grid.take_rows(np.array(cutoffs) == _choose_cutoff(cutoffs, source))
+    source.note(
+        f"In mothur's table {grid.names[1]!r} names the samples, and 'label' is no class. "
+        "OTU numbers hold only within one run."
+    )
+    if long:
+        return _widened(grid, source)
+    return Sheet(grid.without_columns(range(3)), grid.text(1), abundances=True)
+
+
+def _choose_cutoff(cutoffs: list[str], source: Source) -> str:
+    distinct = list(dict.fromkeys(cutoffs))
+    if not distinct:
+        raise source.fault("it has a header but no rows of data.")
+    if len(distinct) == 1:
+        return distinct[0]
+    chosen = source.rank or ("0.03" if "0.03" in distinct else distinct[0])
+    if chosen not in distinct:
+        raise source.fault(f"--rank must be one of its cutoffs, {listing(distinct, 12)}.")
+    source.note(f"Kept the cutoff {chosen!r}, of {listing(distinct)}. Choose another with --rank.")
+    return chosen
+
+
+def _widened(grid: Grid, source: Source) -> Sheet:
+    from scipy import sparse
+
+    (rows, samples), (columns, otus) = (pd.Series(grid.text(j)).factorize() for j in (1, 2))
+    amounts = grid.numbers[:, 3]
+    faulty = np.isnan(amounts) | pd.Series(rows * len(otus) + columns).duplicated().to_numpy()
+    if faulty.any():
+        raise source.fault(
+            f"row {grid.line(faulty.argmax())} has no count, or repeats a sample's OTU. Correct it."
+        )
+    values = sparse.csr_array((amounts, (rows, columns)))
+    return Sheet(SparseGrid(otus.tolist(), values), samples.tolist(), abundances=True)

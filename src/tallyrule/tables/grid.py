@@ -1,0 +1,131 @@
+"""A rectangle of cells under named columns, each cell known both as text and as a number."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import chain, islice
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+
+from tallyrule.tables.cells import NUMBER, WORD, classify
+from tallyrule.tables.names import tidy
+
+
+@dataclass(frozen=True, eq=False)
+class Axis:
+    """Cell (i, j) is spelled at `rows.starts[i] + columns.starts[j]`; likewise for its line."""
+
+    starts: np.ndarray
+    lines: np.ndarray
+
+    def __getitem__(self, chosen: Any) -> "Axis":
+        return Axis(self.starts[chosen], self.lines[chosen])
+
+
+@dataclass(frozen=True, eq=False)
+class Grid:
+    """Selecting and transposing never copy the text, and seldom the numbers."""
+
+    names: list[str]
+    numbers: np.ndarray
+    kinds: np.ndarray
+    spellings: pa.Array
+    rows: Axis
+    columns: Axis
+    preamble: tuple[str, ...] = ()
+    """The lines above the header."""
+
+    @classmethod
+    def from_columns(
+        cls, names: Sequence[str], columns: Iterable[Any], lines: Sequence[int] | np.ndarray
+    ) -> "Grid":
+        """Each column is a list of str, or Arrow text without nulls."""
+        arrays = (pa.array(c, pa.string()) if isinstance(c, list) else c for c in columns)
+        chunks = [chunk for array in arrays for chunk in getattr(array, "chunks", [array])]
+        return cls._from_chunks(names, chunks, lines, "F")
+
+    @classmethod
+    def from_rows(
+        cls, names: Sequence[str], numbered_rows: Iterable[tuple[int, list[str]]]
+    ) -> "Grid":
+        remaining, chunks, lines = iter(numbered_rows), [], []
+        while batch := list(islice(remaining, 1 + 100_000 // len(names))):
+            lines += [line for line, _ in batch]
+            chunks.append(pa.array(list(chain.from_iterable(row for _, row in batch)), pa.string()))
+        return cls._from_chunks(names, chunks, lines, "C")
+
+    @classmethod
+    def _from_chunks(
+        cls, names: Sequence[str], chunks: list[pa.Array], lines: Any, order: Any
+    ) -> "Grid":
+        spellings = pa.concat_arrays(chunks) if chunks else pa.array([], pa.string())
+        height, width = shape = len(lines), len(names)
+        numbers, kinds = (flat.reshape(shape, order=order) for flat in classify(spellings))
+        row_step, column_step = (width, 1) if order == "C" else (1, height)
+        rows = Axis(np.arange(height) * row_step, np.asarray(lines, dtype=int))
+        columns = Axis(np.arange(width) * column_step, np.zeros(width, int))
+        return cls([tidy(name) for name in names], numbers, kinds, spellings, rows, columns)
+
+    def __len__(self) -> int:
+        return len(self.numbers)
+
+    @cached_property
+    def irregular(self) -> np.ndarray:
+        """The columns that hold anything but plain numbers."""
+        return np.flatnonzero(self.kinds.max(axis=0, initial=NUMBER))
+
+    @cached_property
+    def word_counts(self) -> np.ndarray:
+        counts = np.zeros(len(self.names), int)
+        counts[self.irregular] = (self.kinds[:, self.irregular] == WORD).sum(axis=0)
+        return counts
+
+    def spelled(self, rows: Any, columns: Any) -> pa.Array:
+        return self.spellings.take(self.rows.starts[rows] + self.columns.starts[columns])
+
+    def text(self, column: int) -> list[str]:
+        coded = self.spelled(slice(None), column).dictionary_encode()
+        distinct = np.array([tidy(text) for text in coded.dictionary.to_pylist()], dtype=object)
+        return distinct[coded.indices.to_numpy()].tolist()
+
+    def cell(self, row: int, column: int) -> str:
+        return tidy(self.spelled([row], column)[0].as_py())
+
+    def line(self, row: int, column: int = 0) -> int:
+        """Where the cell is in the file, counting rows as a spreadsheet does."""
+        return int(self.rows.lines[row] + self.columns.lines[column])
+
+    def take_rows(self, chosen: Any) -> "Grid":
+        at = _selector(chosen, len(self))
+        return replace(self, numbers=self.numbers[at], kinds=self.kinds[at], rows=self.rows[at])
+
+    def take_columns(self, chosen: Any) -> "Grid":
+        at = _selector(chosen, len(self.names))
+        return replace(
+            self,
+            names=np.array(self.names, dtype=object)[at].tolist(),
+            numbers=self.numbers[:, at],
+            kinds=self.kinds[:, at],
+            columns=self.columns[at],
+        )
+
+    def without_rows(self, rows: Iterable[int]) -> "Grid":
+        return self.take_rows(np.delete(np.arange(len(self)), list(rows)))
+
+    def without_columns(self, columns: Iterable[int]) -> "Grid":
+        return self.take_columns(np.delete(np.arange(len(self.names)), list(columns)))
+
+    def transposed(self, names: list[str]) -> "Grid":
+        """Rows become columns, under these names."""
+        numbers, kinds = self.numbers.T, self.kinds.T
+        return Grid(names, numbers, kinds, self.spellings, self.columns, self.rows, self.preamble)
+
+
+def _selector(chosen: Any, size: int) -> slice | np.ndarray:
+    """A slice where one will do, since it gives a view."""
+    positions = np.arange(size)[chosen if len(chosen) else []]
+    if positions.size and (np.diff(positions) == 1).all():
+        return slice(positions[0], positions[-1] + 1)
+    return positions

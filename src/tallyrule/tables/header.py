@@ -1,0 +1,117 @@
+"""Find the row of column names among the first rows of a sheet or text file."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from tallyrule.errors import counted
+from tallyrule.tables.cells import GAP_SPELLINGS
+from tallyrule.tables.source import Source
+
+HEAD_ROWS = 1000
+# How many columns are enough to tell names from data.
+_GLANCE = 200
+_NUMBER = re.compile(r"[-+]?(\d+([.,]\d*)?|[.,]\d+)([eE][-+]?\d+)?")
+Row = list[str]
+
+
+@dataclass(frozen=True)
+class Header:
+    names: list[str]
+    rows_above_data: int
+    preamble: tuple[str, ...]
+
+
+def find_header(head: Sequence[Row], source: Source) -> Header:
+    rows = [[cell.strip() for cell in row] for row in head]
+    filled = [position for position, row in enumerate(rows) if any(row)]
+    if not filled:
+        raise source.fault("it is empty.")
+    if source.header_row:
+        at, named = source.header_row - 1, True
+        if at not in filled:
+            raise source.fault(f"row {source.header_row} is empty, so it cannot be the header.")
+    elif source.header_row == 0:
+        at, named = next((i for i in filled if not is_comment(rows[i])), filled[0]), False
+    else:
+        at = filled[_first_of_table([rows[position] for position in filled])]
+        named = not _is_data(rows[at], [row for row in rows[at + 1 :] if any(row)])
+    preamble = tuple(" ".join(filter(None, row)) for row in rows[:at] if any(row))
+    if preamble:
+        source.note(
+            f"Skipped {counted(len(preamble), 'row')} above the table, from {preamble[0][:60]!r}."
+        )
+    if named:
+        return Header(rows[at], at + 1, preamble)
+    source.note(
+        f"Row {at + 1} holds data, not names, so the columns are called column_1, column_2 and "
+        "so on."
+        + ("" if source.is_labels else f" If it is the header, give --header-row {at + 1}.")
+    )
+    return Header([f"column_{j + 1}" for j in range(len(rows[at]))], at, preamble)
+
+
+def is_comment(row: Row) -> bool:
+    return bool(row) and row[0].lstrip().startswith("#")
+
+
+def _first_of_table(rows: list[Row]) -> int:
+    """Pass over titles, export details and headings that span several columns."""
+    body = [row[:_GLANCE] for row in rows if not is_comment(row)] or rows
+    uses = Counter(j for row in body for j, cell in enumerate(row) if cell)
+    # A note in the margin, or one overlong row, does not make a column.
+    used = sorted(j for j, count in uses.items() if count > max(uses.values()) / 10)
+    for position, row in enumerate(rows):
+        named = [j for j in used if j < len(row) and row[j]]
+        below = [other for other in rows[position + 1 : position + 60] if not is_comment(other)]
+        if named in (used, used[1:]) and named:
+            outranked = is_comment(row) and below and _heads_numbers(below[0], below[1:])
+            if not outranked:
+                return position
+        elif not is_comment(row) and 2 * len(named) >= len(used):
+            fuller = next((i for i, r in enumerate(below) if sum(map(bool, r)) > len(named)), None)
+            if fuller is None or not _could_be_header(below[fuller], below[fuller + 1 :], row):
+                return position
+    return 0
+
+
+def _could_be_header(row: Row, below: list[Row], above: Row) -> bool:
+    if any(map(_NUMBER.fullmatch, row[1:_GLANCE])):
+        return sum(map(bool, above)) == 1 and len(row) > 2
+    return _heads_numbers(row, below) or not any(_recurs(row, below))
+
+
+def _heads_numbers(row: Row, below: list[Row]) -> bool:
+    """Whether the row is all words, and some stand over numbers."""
+    cells = row[:_GLANCE]
+    return not any(map(_NUMBER.fullmatch, cells)) and any(
+        cell and cell.lower() not in GAP_SPELLINGS and _NUMBER.fullmatch(under)
+        for cell, under in zip(cells, below[0] if below else [], strict=False)
+    )
+
+
+def _recurs(row: Row, below: list[Row]) -> list[bool]:
+    return [
+        bool(cell) and any(other[j : j + 1] == [cell] for other in below)
+        for j, cell in enumerate(row[:_GLANCE])
+    ]
+
+
+def _is_data(row: Row, below: list[Row]) -> bool:
+    """Whether each cell is of a kind with those under it, so that the file has no header."""
+    below = [other for other in below if other != row]
+    if not row[0] or not below or row[:3] == ["0", "1", "2"] or len(row) < len(below[0]):
+        return False
+    alike = [
+        recurs or not cell or cell.lower() in GAP_SPELLINGS or bool(_NUMBER.fullmatch(cell))
+        for cell, recurs in zip(row, _recurs(row, below), strict=False)
+    ]
+    numbered_alike = any(_shape(other[0]) == _shape(row[0]) for other in below)
+    last = row[-1] if len(row) > _GLANCE else ""
+    ends_in_name = last and not _NUMBER.fullmatch(last) and all(r[-1] != last for r in below)
+    return all(alike[1:]) and (alike[0] or numbered_alike) and not ends_in_name
+
+
+def _shape(text: str) -> str:
+    return re.sub(r"\d+", "0", text)

@@ -1,0 +1,76 @@
+"""Tidy and compare the names of columns, samples and classes."""
+
+import re
+import unicodedata
+from collections import Counter
+from collections.abc import Iterable, Sequence
+
+_INVISIBLE = re.compile(r"\x1b\[[\d;]*m|[\x00-\x08\x0e-\x1f\x7f\u200b\ufeff]")
+_WORD_BREAK = re.compile(r"(?<=\w)[\s_.|;-]+(?=\w)")
+_WHOLE_WITH_POINT = re.compile(r"(?<=\d)\.0+$")
+_UNIT = "sample|patient|subject|participant|person|individual|specimen|record|donor"
+_IDENTIFIER = re.compile(
+    rf"#?\s*({_UNIT}|samples|u?subjid|seqn|(?-i:.*[a-z]I[dD])|id[\s_.-].*"
+    rf"|({_UNIT}|case|run|study)[\s_.-]*(id|no|nr|num|number|name|code|#)s?\.?"
+    r"|(.*[\s_.-])?(id|identifier|accession|barcode|uuid|mrn))",
+    re.IGNORECASE,
+)
+_ROW_NAMES = re.compile(
+    r"name|index|case|run|row|pid|eid|no\.?|nr\.?|#|row[._]?names|unnamed: 0|\.\.\.1|",
+    re.IGNORECASE,
+)
+
+
+def tidy(text: str) -> str:
+    """The text as a person sees it: one form of accent, single spaces, nothing invisible."""
+    if text.isascii() and text.isprintable() and "  " not in text:
+        return text.strip()
+    return " ".join(unicodedata.normalize("NFC", _INVISIBLE.sub("", text)).split())
+
+
+def folded(text: str) -> str:
+    """What spellings of one value share: `Male`, `male` and `MALE.`."""
+    return unicodedata.normalize("NFKC", text).casefold().replace("’", "'").rstrip(".")
+
+
+def loose(name: str) -> str:
+    """What spellings of one name share: `Body site`, `body-site` and `BodySite`."""
+    return _WORD_BREAK.sub("", folded(tidy(name)))
+
+
+def plain_value(text: str) -> str:
+    """One spelling for values that programs write differently: `1.0` and `1`, `TRUE` and `true`."""
+    if text.lower() in ("true", "false"):
+        return text.capitalize()
+    short = _WHOLE_WITH_POINT.sub("", text)
+    return short if short.lstrip("+-").isdigit() else text
+
+
+def find_name(wanted: str, names: Sequence[str]) -> int | None:
+    """The position of `wanted`, or else of the only other spelling of it."""
+    return find_names([wanted], names).get(wanted)
+
+
+def find_names(wanted: Sequence[str], names: Sequence[str]) -> dict[str, int]:
+    found = {name: names.index(name) for name in wanted if name in names}
+    absent = {loose(name): name for name in wanted if name not in found}
+    if absent:
+        keys = [loose(name) for name in names]
+        for key, name in absent.items():
+            if keys.count(key) == 1 and keys.index(key) not in found.values():
+                found[name] = keys.index(key)
+    return found
+
+
+def names_identifiers(name: str) -> bool:
+    """Whether a column of this name would usually hold identifiers."""
+    return len(name) < 60 and _IDENTIFIER.fullmatch(name) is not None
+
+
+def may_name_rows(name: str) -> bool:
+    """Whether a column of this name holds identifiers if its values are all different."""
+    return _ROW_NAMES.fullmatch(name) is not None
+
+
+def repeated(names: Iterable[str]) -> list[str]:
+    return [name for name, count in Counter(names).items() if count > 1]

@@ -1,0 +1,133 @@
+"""Keep one level of a table that counts the same reads at several, and drop what is no taxon."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from tallyrule.errors import counted, listing
+from tallyrule.tables.sheet import Sheet
+from tallyrule.tables.source import Source
+
+_RANKS = {
+    "d": "domain",
+    "k": "kingdom",
+    "p": "phylum",
+    "c": "class",
+    "o": "order",
+    "f": "family",
+    "g": "genus",
+    "s": "species",
+    "t": "strain",
+}
+_BY_DEPTH = list(_RANKS.values())[1:]
+_NUMBERED_TAXON = re.compile(r"(z?otu|asv|msp|sgb)[_. -]?\d", re.IGNORECASE)
+_STRATUM = re.compile(r"[^|]+\|(g__[^|]*\.s__[^|]*|unclassified)")
+_NO_FEATURE = re.compile(
+    r"(UNCLASSIFIED|UNKNOWN|(READS_)?UNMAPPED|UNINTEGRATED|UNGROUPED|__no_feature|__ambiguous"
+    r"|__too_low_aQual|__not_aligned|__alignment_not_unique)(\|.*)?"
+)
+
+
+def one_level(sheet: Sheet, source: Source) -> Sheet:
+    names = sheet.values.names
+    together = "".join(names)
+    if "|" in together:
+        sheet = _without_strata(sheet, source)
+    if "|" in together or ";" in together:
+        sheet = _one_rank(sheet, source)
+    names = sheet.values.names
+    unassigned = [j for j, name in enumerate(names) if _NO_FEATURE.fullmatch(name)]
+    if not unassigned or not (sheet.abundances or "__" in together or len(names) > 100):
+        return sheet
+    source.note(
+        f"Left out reads that belong to no feature: {listing(names[j] for j in unassigned)}. "
+        "The other values are not rescaled."
+    )
+    return replace(sheet, values=sheet.values.without_columns(unassigned))
+
+
+def is_lineage(name: str) -> bool:
+    return name[1:3] == "__" and name[0] in _RANKS
+
+
+def mostly_taxa(names: Sequence[str]) -> bool:
+    some = names[:200]
+    return sum(is_lineage(n) or bool(_NUMBERED_TAXON.match(n)) for n in some) > 0.9 * len(some)
+
+
+def _without_strata(sheet: Sheet, source: Source) -> Sheet:
+    """HUMAnN follows each total with its share in each species."""
+    names = sheet.values.names
+    totals = {name for name in names if not is_lineage(name)}
+    strata = [
+        column
+        for column, name in enumerate(names)
+        if _STRATUM.fullmatch(name) and name.partition("|")[0] in totals
+    ]
+    if not any("|g__" in names[j] for j in strata) and not (strata and sheet.abundances):
+        return sheet
+    source.note(
+        f"Kept the community totals, and left out {counted(len(strata), 'feature')} "
+        "split by species."
+    )
+    return replace(sheet, values=sheet.values.without_columns(strata))
+
+
+def _one_rank(sheet: Sheet, source: Source) -> Sheet:
+    names = sheet.values.names
+    parents = _parents(names)
+    if not _stacked(sheet, parents):
+        return sheet
+    in_tree = {*parents, *parents.values()}
+    ranks = {j: _rank(name) for j, name in enumerate(names) if j in in_tree or is_lineage(name)}
+    found = list(
+        dict.fromkeys(rank for _, rank in sorted(ranks.items(), key=lambda r: len(names[r[0]])))
+    )
+    chosen = _choose_rank(found, source)
+    others = [column for column, rank in ranks.items() if rank != chosen]
+    source.note(
+        f"Kept {counted(len(ranks) - len(others), 'taxon', 'taxa')} at {chosen} rank, and left out "
+        f"{len(others):,} at other ranks, which count the same reads again. "
+        "Choose another with --rank."
+    )
+    return replace(sheet, values=sheet.values.without_columns(others), abundances=True)
+
+
+def _parents(names: Sequence[str]) -> dict[int, int]:
+    position = {name: column for column, name in enumerate(names)}
+    above = (name[: max(name.rfind("|"), name.rfind(";"), 0)] for name in names)
+    return {
+        column: position[name] for column, name in enumerate(above) if name and name in position
+    }
+
+
+def _stacked(sheet: Sheet, parents: dict[int, int]) -> bool:
+    """A short lineage may also stand for reads that got no further, and then holds no others."""
+    if len(parents) < 2 and not (parents and sheet.abundances):
+        return False
+    children = list(parents)[:: 1 + len(parents) // 500]
+    numbers = sheet.values.numbers
+    excess = numbers[:, children] - 1.01 * numbers[:, [parents[child] for child in children]]
+    return bool(np.mean((excess > 1e-4).sum(axis=0) > 0) < 0.1)
+
+
+def _rank(lineage: str) -> str:
+    *above, last = re.split(r"[|;]\s*", lineage)
+    if is_lineage(last):
+        return _RANKS[last[0]]
+    return _BY_DEPTH[min(len(above), len(_BY_DEPTH) - 1)]
+
+
+def _choose_rank(found: list[str], source: Source) -> str:
+    if source.rank is not None:
+        asked = source.rank.lower().rstrip("_")
+        asked = {**_RANKS, "sgb": "strain"}.get(asked, asked)
+        if asked not in found:
+            raise source.fault(f"--rank must be one of its ranks: {listing(found, 9)}.")
+        return asked
+    needed = {_rank(name) for name in source.wanted if re.search(r"[|;]|^.__", name)}
+    if len(needed) == 1 and needed <= set(found):
+        return needed.pop()
+    return "species" if "species" in found else max(found, key=list(_RANKS.values()).index)
