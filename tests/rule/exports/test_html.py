@@ -92,7 +92,7 @@ def test_calculator_agrees_with_the_rule(page, tmp_path, name):
 def test_typing_shows_results_and_faults_and_clear_starts_again(page):
     page.set_content(AT_THRESHOLD.rule.export("html"))
     outputs, status = page.locator("output"), page.locator(".status")
-    page.get_by_label("a").first.fill("1.9999")
+    page.locator("input").first.fill("1.9999")
     assert status.inner_text() == "Enter a value for b."
     page.locator("input").last.fill("2,0")
     assert status.inner_text() == "Enter a number such as 12.5 for b."
@@ -102,6 +102,14 @@ def test_typing_shows_results_and_faults_and_clear_starts_again(page):
     assert outputs.all_inner_texts() == ["1.4999", "61.1%", "False"]
     page.get_by_role("button", name="Clear").click()
     assert outputs.all_inner_texts() == ["–", "–", "–"]
+
+
+def test_an_untouched_form_gives_no_verdict(page):
+    page.set_content(POINTS.rule.export("html"))
+    assert page.locator("output").all_inner_texts() == ["–", "–", "–"]
+    page.get_by_label("smoker").select_option("yes")
+    assert page.locator("output").first.inner_text() == "1"
+    assert page.locator(".status").inner_text() == "Missing: 7 of 8 values."
 
 
 def test_fragments_share_a_page_without_touching_it_or_each_other(page):

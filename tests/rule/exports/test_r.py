@@ -1,10 +1,13 @@
 import os
 import subprocess
+from dataclasses import replace
 
 import pandas as pd
 import pytest
-from export_cases import CASES, INFINITE, POINTS, PROPORTIONS, Case
+from export_cases import CASES, INFINITE, PERCENT, POINTS, PROPORTIONS, Case
 from programs import program
+
+from tallyrule.rule.terms import Raw
 
 R_CASES = CASES | {"infinite": INFINITE}
 
@@ -81,3 +84,12 @@ def test_scores_a_whole_file_with_factors_and_keeps_row_names(tmp_path, case):
     table = pd.read_csv(tmp_path / "out.csv", index_col=0)
     assert list(table.index) == ids
     Case(case.rule, samples).check(list(table.itertuples(index=False)))
+
+
+def test_refuses_features_that_r_has_renamed(tmp_path):
+    script = """
+    samples <- setNames(data.frame(1, 2), make.names(c("a", "b c")))
+    cat(tryCatch(predict_rule(samples), error = conditionMessage))
+    """
+    rule = replace(PERCENT.rule, terms=(Raw("a", 1), Raw("b c", 1)))
+    assert "check.names = FALSE" in run_r(tmp_path, rule.export("r") + script)

@@ -47,9 +47,9 @@ def calculated(tmp_path_factory):
     soffice, folder = program("soffice"), tmp_path_factory.mktemp("xlsx")
     usual = POINTS.samples[0]
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(samples_sheet, "PREPARED_ROWS", len(POINTS.samples) + 1)
         patch.setattr(formulas, "SPARE_COLUMNS", 10)
         for name, case in SHEET_CASES.items():
+            patch.setattr(samples_sheet, "PREPARED_ROWS", len(case.samples) + 1)
             rows = [sample.values() for sample in case.samples]
             paste(folder / f"{name}.xlsx", case.rule, case.samples[0], rows)
         paste(folder / "twice.xlsx", POINTS.rule, [*usual, "age"], [[*usual.values(), 20]])
@@ -79,9 +79,9 @@ def test_agrees_with_the_rule(calculated, name):
 @pytest.mark.parametrize(
     ("name", "cause"),
     [
-        ("twice", "age: needs one column"),
-        ("error", "odor: needs"),
-        ("absent column", "smoker: needs one column"),
+        ("twice", "exactly one column named age"),
+        ("error", "odor must be"),
+        ("absent column", "exactly one column named smoker"),
         ("no species", "none of the rule's columns"),
         ("no total", "sample_total"),
         ("far", "sample_total"),

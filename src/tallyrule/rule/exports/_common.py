@@ -13,6 +13,7 @@ from tallyrule.rule.model import Label, Rule
 from tallyrule.rule.terms import NO_WORDS, YES_WORDS, Cut, Measure, Term, YesNo
 from tallyrule.rule.units import TOTAL_COLUMN, UNIT_NAMES
 
+_SIGNS = {" >= ": " ≥ ", " <= ": " ≤ ", " != ": " ≠ "}
 _TEMPLATES = jinja2.Environment(
     loader=jinja2.PackageLoader("tallyrule.rule.exports"),
     autoescape=jinja2.select_autoescape(["html"]),
@@ -82,6 +83,12 @@ def minus(value: float) -> str:
 def logit(rule: Rule, score: str) -> str:
     """The log odds at `score`, as a formula that reads the same in every target."""
     return f"{written(rule.calibration.slope)} * ({score} {minus(rule.calibration.midpoint)})"
+
+
+def around_name(term: Term) -> tuple[str, str]:
+    """The text before and after the column's name, with comparisons as they are set in print."""
+    before, _, after = term.describe("\0").partition("\0")
+    return before, _SIGNS.get(after[:4], after[:4]) + after[4:]
 
 
 def unit_note(rule: Rule) -> str:

@@ -9,7 +9,6 @@ from tallyrule.rule.model import Rule
 from tallyrule.rule.names import quoted
 from tallyrule.rule.terms import NO_WORDS, TERM_TYPES, YES_WORDS, Category, Term, YesNo
 
-_SIGNS = {" >= ": " ≥ ", " <= ": " ≤ ", " != ": " ≠ "}
 _TYPE_NAMES = {term_type: name for name, term_type in TERM_TYPES.items()}
 
 
@@ -34,7 +33,7 @@ def render(rule: Rule) -> str:
 def card_html(rule: Rule) -> str:
     """The card as one element that carries its own styles and no script."""
     names = display_names(rule)
-    return _common.filled("card.html", card=card_of(rule), names=names, around=_around_name)
+    return _common.filled("card.html", card=card_of(rule), names=names, around=_common.around_name)
 
 
 def calculator_html(rule: Rule) -> str:
@@ -53,12 +52,6 @@ def calculator_html(rule: Rule) -> str:
         n_summed=len(_common.summed_features(rule)),
         data=_script_data(rule, fields),
     )
-
-
-def _around_name(term: Term) -> tuple[str, str]:
-    """The text before and after the column's name, with comparisons as they are set in print."""
-    before, _, after = term.describe("\0").partition("\0")
-    return before, _SIGNS.get(after[:4], after[:4]) + after[4:]
 
 
 def _choices(terms: list[Term]) -> list[tuple[str, str]]:

@@ -62,8 +62,9 @@ function show(name, text, exact) {
   form.elements[name].dataset.value = exact;
 }
 
-function update() {
-  const faults = [];
+function update({ untouched }) {
+  // An empty form must not read as a verdict on a sample whose values are all missing.
+  const faults = untouched && controls.length ? ["Enter the sample's values."] : [];
   const values = entered(faults);
   const points = values.map(() => 0);
   let score = 0;
@@ -90,10 +91,10 @@ function update() {
   show("prediction", prediction, prediction);
 }
 
-form.addEventListener("input", update);
+form.addEventListener("input", () => update({ untouched: false }));
 form.addEventListener("submit", (event) => event.preventDefault());
 root.querySelector("button")?.addEventListener("click", () => {
   form.reset();
-  update();
+  update({ untouched: true });
 });
-update();
+update({ untouched: true });

@@ -9,7 +9,7 @@ from tallyrule.rule.exports.xlsx.card_sheet import write_card
 from tallyrule.rule.exports.xlsx.samples_sheet import write_samples
 from tallyrule.rule.model import Rule
 
-# Each term costs up to three formulas in every prepared row.
+# Each term costs up to four formulas in every prepared row.
 MAX_TERMS = 200
 
 

@@ -4,7 +4,8 @@ import math
 
 from xlsxwriter import Workbook
 
-from tallyrule.rule.card import card_of
+from tallyrule.rule.card import card_of, display_names
+from tallyrule.rule.exports._common import around_name
 from tallyrule.rule.exports.xlsx.cells import (
     ACCENT,
     DECISION,
@@ -22,14 +23,16 @@ _WRAPPED = {"text_wrap": True, "valign": "vcenter"}
 
 
 def write_card(book: Workbook, rule: Rule) -> None:
-    card, page = card_of(rule), _Page(book)
+    card, names, page = card_of(rule), display_names(rule), _Page(book)
     page.paragraph(card.title, TITLE)
     page.paragraph(card.decision, DECISION)
     for section in card.sections:
         page.skip()
         page.paragraph(section.heading, LINE | {"bold": True})
         for line in section.lines:
-            page.item("☐" if line.mark == "[ ]" else line.mark.replace("-", "−"), line.text)
+            before, after = around_name(line.term)
+            mark = "☐" if line.mark == "[ ]" else line.mark.replace("-", "−")
+            page.item(mark, before + names[line.term.column] + after)
     page.skip()
     for note in card.notes:
         page.paragraph(note, NOTE)

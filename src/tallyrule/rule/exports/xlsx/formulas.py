@@ -41,14 +41,14 @@ class Column:
 
 def first_pasted_column(rule: Rule) -> int:
     """Where the pasted table starts: after the results and the working of `Formulas`."""
-    return len(RESULTS) + 3 + 2 * len(rule.columns) + len(rule.terms)
+    return len(RESULTS) + 3 + 3 * len(rule.columns) + len(rule.terms)
 
 
 class Formulas:
     """The columns of results and of working, from left to right.
 
-    The working is: the sample's total, each column's value, a fault flag for the table, the total
-    and each column, and each term's points.
+    The working is: the sample's total, each column's value, the fault flags (two for the table and
+    two for each column), and each term's points.
     """
 
     def __init__(self, rule: Rule, lookup: Lookup) -> None:
@@ -133,15 +133,17 @@ class Formulas:
         faults = [
             ("The header row has none of the rule's columns.", none_found),
             (
-                f"Needs the whole abundance table without gaps, or a {TOTAL_COLUMN} of 0 or more.",
+                f"Needs all features without gaps, or {TOTAL_COLUMN}.",
                 f"IF(ISNUMBER({total}),{total}<0,TRUE)",
             ),
         ]
         for column, terms in _common.terms_by_column(rule).items():
             needs, fine = self._demand(terms, cells[column])
             headers = f"{self.found[column].count}{'>' if rule.abundances else '<>'}1"
-            message = f"{names[column]}: needs one column of that name, with {needs}."
-            faults.append((message, f"IFERROR(OR({headers},NOT({fine})),TRUE)"))
+            faults += [
+                (f"Needs exactly one column named {names[column]}.", headers),
+                (f"{names[column]} must be {needs}.", f"IFERROR(NOT({fine}),TRUE)"),
+            ]
         return faults
 
     def _demand(self, terms: list[Term], cell: str) -> tuple[str, str]:
@@ -152,10 +154,10 @@ class Formulas:
             return "a number", f"ISNUMBER({cell})"
         number_or_gap = f'ISNUMBER({cell}),{cell}=""'
         if _common.holds_numbers(self.rule, terms):
-            return "a number or nothing", f"OR({number_or_gap})"
+            return "a number or blank", f"OR({number_or_gap})"
         if _common.holds_codes(terms):
-            return "1, 0 or nothing", f"OR({number_or_gap},{_says(cell, YES_WORDS + NO_WORDS)})"
-        return "no error in it", f"NOT(ISERROR({cell}))"
+            return "1, 0 or blank", f"OR({number_or_gap},{_says(cell, YES_WORDS + NO_WORDS)})"
+        return "a value or blank", f"NOT(ISERROR({cell}))"
 
     def _value(self, term: Term, cell: str, number: str) -> str:
         match term:

@@ -17,7 +17,7 @@ from tallyrule.rule.model import Rule
 from tallyrule.rule.units import TOTAL_COLUMN
 
 PREPARED_ROWS = 500
-HEADER_ROW = 5  # as the spreadsheet counts, from 1
+HEADER_ROW = 6  # as the spreadsheet counts, from 1
 
 _RESULT: Style = LINE | {"bg_color": "#EAF1F8"}
 
@@ -36,7 +36,7 @@ def write_samples(book: Workbook, rule: Rule) -> None:
         {"align": "right", "num_format": "0.000" if rule.kind == "signature" else "0"},
         {"align": "right", "num_format": "0.0%"},
         {"align": "left", "indent": 1, "bold": True},
-        {"font_color": "#C0281F", "font_size": 9, "text_wrap": True},
+        {"font_color": "#C0281F", "font_size": 10, "shrink": True},
     ]
     for position, column in enumerate(Formulas(rule, lookup).columns()):
         style = _RESULT | styles[position] if position < len(RESULTS) else {}
@@ -54,7 +54,7 @@ def write_samples(book: Workbook, rule: Rule) -> None:
         sheet.set_column(position, position, min(max(len(name) + 3, 11), 30))
     sheet.set_row(HEADER_ROW - 1, 15 * min(1 + max(map(len, names)) // 26, 8) + 4)
 
-    for position, width in enumerate((9, 12, 18, 34)):
+    for position, width in enumerate((9, 12, 18, 38)):
         sheet.set_column(position, position, width)
     sheet.set_column(len(RESULTS), first - 1, 14, None, {"level": 1, "hidden": True})
     sheet.freeze_panes(HEADER_ROW, 0)
@@ -69,9 +69,11 @@ def _headers(rule: Rule) -> list[str]:
 
 
 def _instructions(rule: Rule, corner: str) -> tuple[str, ...]:
+    total = f" Paste all the features, or give {TOTAL_COLUMN}."
     return (
-        f"Type under the yellow headers, or paste a table with its own header row over them, at "
+        "Type under the yellow headers, or paste a table with its own header row over them, at "
         f"{corner}. Columns are found by name, in any order.",
-        f"{_common.unit_note(rule)} For more than {PREPARED_ROWS} samples, copy a whole blue row "
-        "further down first.",
+        _common.unit_note(rule) + (total if _common.takes_total_column(rule) else ""),
+        f"The blue cells are ready for {PREPARED_ROWS} samples. For more, first copy an empty row "
+        "further down.",
     )
