@@ -19,19 +19,23 @@ def detect_unit(values: Any, *, known_abundances: bool = False) -> Unit | None:
 
     `known_abundances` says that the source vouches for abundances, so only the unit is in doubt.
     """
-    dense = isinstance(values, np.ndarray)
-    cells = values if dense else values.data
-    if cells.size == 0 or not cells.min() >= 0 or not 0 < cells.max() < np.inf:
+    cells = values if isinstance(values, np.ndarray) else values.data
+    if cells.size == 0 or not cells.min() >= 0:
         return None
     n_samples, n_features = values.shape
-    totals = np.asarray(values.sum(axis=1, dtype=np.float64)).ravel()
-    typical, largest = np.median(totals[totals > 0]), totals.max()
-    zero_share = 1 - np.count_nonzero(cells) / (n_samples * n_features)
+    with np.errstate(over="ignore"):
+        totals = np.asarray(values.sum(axis=1, dtype=np.float64)).ravel()
+    largest = totals.max()
+    if not 0 < largest < np.inf:
+        return None
+    typical = np.median(totals[totals > 0])
     whole_numbers = _all_whole(cells)
 
-    if whole_numbers and cells.max() == 1 and not known_abundances:
+    def has_zeros(share: float) -> bool:
+        return 1 - np.count_nonzero(cells != 0) / (n_samples * n_features) >= share
+
+    if whole_numbers and not known_abundances and largest <= n_features and cells.max() == 1:
         return None  # yes/no columns
-    wide_and_patchy = n_features >= 100 and zero_share >= 0.3
     for unit in ("fraction", "percent"):
         whole = WHOLE[unit]
         if largest > whole * ROUNDING_SLACK:
@@ -39,27 +43,34 @@ def detect_unit(values: Any, *, known_abundances: bool = False) -> Unit | None:
         # Filtering and unclassified reads lower the totals, so a full sum is not demanded.
         if n_features >= 3 and typical >= 0.97 * whole:
             return unit
-        looks_ecological = known_abundances or (n_features >= 20 and zero_share >= 0.2)
+        looks_ecological = known_abundances or (n_features >= 20 and has_zeros(0.2))
         if looks_ecological and not whole_numbers and typical >= 0.3 * whole:
             return unit
-    if whole_numbers and (known_abundances or _like_read_counts(values, typical)):
-        return "counts"
-    return "abundance" if known_abundances or (wide_and_patchy and not whole_numbers) else None
+    if whole_numbers:
+        return "counts" if known_abundances or _like_read_counts(values, typical) else None
+    return "abundance" if known_abundances or (n_features >= 100 and has_zeros(0.3)) else None
 
 
 def _all_whole(cells: np.ndarray) -> bool:
-    # A glance at the first cells settles it for most tables without a pass over all of them.
-    return all((part == np.rint(part)).all() for part in (cells[:4], cells))
+    if cells.dtype.kind != "f":
+        return True
+    # In parts, which stay in the cache, and of which the first settles it for most tables.
+    lines = cells.T if cells.flags.f_contiguous else cells
+    parts = np.array_split(lines, min(len(lines), 1 + cells.size // 50_000))
+    return all((part == np.rint(part)).all() for part in parts)
 
 
 def _like_read_counts(values: Any, typical_total: float) -> bool:
     """Tell reads from whole-number measurements such as age, codes or pixel values."""
-    n_samples, n_features = values.shape
-    if n_features < 20 or typical_total < 200:
+    if values.shape[1] < 20 or typical_total < 200:
         return False
-    large = np.asarray((values > 10).sum(axis=0)).ravel() > 0
-    if large.sum() < 10 or values.max() < 100:
+    highest = _flat(values.max(axis=0))
+    large = highest > 10
+    if large.sum() < 10 or highest.max() < 100:
         return False
-    present = np.asarray((values > 0).sum(axis=0)).ravel()
     # A species with many reads in one sample has none in another; a blood pressure is never 0.
-    return bool(np.mean(present[large] < n_samples) >= 0.5 or large.sum() >= 500)
+    return bool(large.sum() >= 500 or np.mean(_flat(values.min(axis=0))[large] == 0) >= 0.5)
+
+
+def _flat(by_column: Any) -> np.ndarray:
+    return np.ravel(by_column.toarray() if hasattr(by_column, "toarray") else by_column)

@@ -15,7 +15,7 @@ from tallyrule.tables.formats import read_file
 from tallyrule.tables.grid import Grid
 from tallyrule.tables.identifiers import identify
 from tallyrule.tables.joining import LabelsFile
-from tallyrule.tables.names import find_name, find_names, repeated
+from tallyrule.tables.names import find_name, find_names, loose, repeated
 from tallyrule.tables.orientation import orient
 from tallyrule.tables.sheet import Sheet
 from tallyrule.tables.source import Source
@@ -92,6 +92,7 @@ class Cohort:
         self.positive, self.obstacle = classes.positive, classes.obstacle
 
     def take_groups(self, group: str) -> pd.Series:
+        self._check_not_target(group, "--group")
         name, values = self._take(group, "--group")
         if alone := [sample for sample, value in zip(self.ids, values, strict=True) if not value]:
             self.source.note(
@@ -124,9 +125,8 @@ class Cohort:
             frame, unit = self._with_covariates(frame, unit, added)
         if frame.columns.empty:
             reasons = " ".join(note for note in self.source.notes if note.startswith("Left out"))
-            raise self.source.fault(
-                f"no column is left to predict from. {reasons or 'Check --delimiter and --header-row.'}"
-            )
+            advice = reasons or "Check --delimiter and --header-row."
+            raise self.source.fault(f"no column is left to predict from. {advice}")
         return frame, unit
 
     def needed_columns(self, numeric: Sequence[str], text: Sequence[str]) -> Features:
@@ -189,11 +189,14 @@ class Cohort:
         names = [*self.sheet.values.names, *self._fact_names]
         found = find_names(wanted, names)
         for name in wanted:
-            if self.labels is not None and name == self.labels.name:
-                raise InputError(f"{name!r} is the target, so it cannot be given to {flag}.")
+            self._check_not_target(name, flag)
             if name not in found:
                 raise self.source.no_column(name, names, flag)
         return [names[column] for column in found.values()]
+
+    def _check_not_target(self, name: str, flag: str) -> None:
+        if self.labels is not None and loose(name) == loose(str(self.labels.name)):
+            raise InputError(f"{name!r} is the target, so it cannot be given to {flag}.")
 
     def _facts(self, names: Sequence[str]) -> Grid | None:
         columns = sorted(find_names(names, self._fact_names).values())

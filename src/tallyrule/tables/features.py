@@ -35,7 +35,7 @@ def predictors(sheet: Sheet, source: Source, keep: Collection[str] = ()) -> Feat
     is_text = _text_columns(grid, sheet, source)
     numeric = grid.take_columns(~is_text)
     numbers, unit = _measured(settled_numbers(numeric, source), numeric, sheet, source)
-    texts = {grid.names[j]: categories(grid, j, source) for j in np.flatnonzero(is_text)}
+    texts = {grid.names[j]: categories(grid, j, source) for j in np.flatnonzero(is_text).tolist()}
     frame = _frame(numbers, numeric.names, texts, grid.names, sheet)
     if unit and not texts:
         return frame, unit
@@ -75,7 +75,8 @@ def needed_columns(
         if name in found and name not in texts and grid.word_counts[found[name]]:
             raise source.fault(f"{stray_cells(grid, found[name], sheet.ids or [])}.")
     needed = np.array([name in found for name in grid.names], bool)
-    wanted = (needed | ~_mostly_words(grid)) & [bool(n) and n not in texts for n in grid.names]
+    named = np.array([bool(name) and name not in texts for name in grid.names], bool)
+    wanted = (needed | ~grid.mostly_words) & named
     numbered = grid.take_columns(wanted)
     _check_distinct(
         [n for n in grid.names if n in twice and (n in found or sheet.abundances)], source
@@ -88,6 +89,8 @@ def needed_columns(
 
 def _beside_taxa(names: Sequence[str]) -> dict[int, str]:
     """Age or read depth among lineages would count towards each sample's total."""
+    if "__" not in "".join(names):
+        return {}
     others = [j for j, name in enumerate(names) if not is_lineage(name)]
     if len(names) - len(others) < max(10, 2 * len(others)):
         return {}
@@ -135,19 +138,11 @@ def _check_distinct(names: Sequence[str], source: Source) -> None:
         )
 
 
-def _mostly_words(grid: Grid) -> np.ndarray:
-    wordy = np.zeros(len(grid.names), bool)
-    kinds = grid.kinds[:, grid.irregular]
-    words = grid.word_counts[grid.irregular]
-    wordy[grid.irregular] = words > (kinds < WORD).sum(axis=0)
-    return wordy
-
-
 def _text_columns(grid: Grid, sheet: Sheet, source: Source) -> np.ndarray:
     """Which columns hold categories. Words among numbers are an error unless declared so."""
     declared = set(sheet.categorical)
     is_text = np.array([name in declared for name in grid.names], bool)
-    for column in np.flatnonzero((grid.word_counts > 0) & ~is_text):
+    for column in np.flatnonzero((grid.word_counts > 0) & ~is_text).tolist():
         name, kinds, texts = grid.names[column], grid.kinds[:, column], grid.text(column)
         numbers = grid.numbers[kinds < WORD, column]
         words = {text for text, kind in zip(texts, kinds, strict=True) if kind == WORD}

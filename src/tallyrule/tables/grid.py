@@ -9,8 +9,10 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from tallyrule.tables.cells import NUMBER, WORD, classify
+from tallyrule.tables.cells import NUMBER, WORD, classify, matches
 from tallyrule.tables.names import tidy
+
+_EDGE = 100
 
 
 @dataclass(frozen=True, eq=False)
@@ -82,13 +84,28 @@ class Grid:
         counts[self.irregular] = (self.kinds[:, self.irregular] == WORD).sum(axis=0)
         return counts
 
+    @cached_property
+    def mostly_words(self) -> np.ndarray:
+        """Which columns hold more words than numbers."""
+        worded = np.flatnonzero(self.word_counts)
+        flags = np.zeros(len(self.names), bool)
+        flags[worded] = self.word_counts[worded] > (self.kinds[:, worded] < WORD).sum(axis=0)
+        return flags
+
+    def near_edge(self) -> list[int]:
+        """Where a wide table keeps what is no measurement. In a narrow one, every column."""
+        width = len(self.names)
+        return sorted({*range(min(_EDGE, width)), *range(max(width - _EDGE, 0), width)})
+
     def spelled(self, rows: Any, columns: Any) -> pa.Array:
         return self.spellings.take(self.rows.starts[rows] + self.columns.starts[columns])
 
     def text(self, column: int) -> list[str]:
-        coded = self.spelled(slice(None), column).dictionary_encode()
-        distinct = np.array([tidy(text) for text in coded.dictionary.to_pylist()], dtype=object)
-        return distinct[coded.indices.to_numpy()].tolist()
+        spelled = self.spelled(slice(None), column)
+        texts = spelled.to_numpy(zero_copy_only=False)
+        untidy = np.flatnonzero(matches(spelled, "[^ -~]|^ | $|  "))
+        texts[untidy] = [tidy(text) for text in texts[untidy]]
+        return texts.tolist()
 
     def cell(self, row: int, column: int) -> str:
         return tidy(self.spelled([row], column)[0].as_py())

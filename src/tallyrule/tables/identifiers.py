@@ -6,15 +6,12 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from tallyrule.errors import counted, listing
-from tallyrule.tables.cells import GAP, WORD
+from tallyrule.tables.cells import GAP
 from tallyrule.tables.grid import Grid
 from tallyrule.tables.names import find_names, may_name_rows, names_identifiers, repeated
 from tallyrule.tables.screening import counts_rows, holds_dates
 from tallyrule.tables.sheet import Sheet
 from tallyrule.tables.source import Source
-
-# In a wide table, identifiers stand near one edge.
-_EDGE = 50
 
 
 @dataclass(frozen=True)
@@ -33,10 +30,8 @@ def candidates(grid: Grid, source: Source) -> list[Candidate]:
             return []
         column = source.column(source.id_column, grid.names, source.flag("id-column"))
         return [Candidate(column, _ids(grid, column), bool(grid.word_counts[column]), 3)]
-    width = len(grid.names)
-    near_edge = [j for j in range(width) if j < _EDGE or j >= width - _EDGE]
     in_use = find_names([name for name in source.wanted if name != source.group], grid.names)
-    found = [_consider(grid, j, source) for j in near_edge if j not in in_use.values()]
+    found = [_consider(grid, j, source) for j in grid.near_edge() if j not in in_use.values()]
     ranked = sorted(
         filter(None, found),
         key=lambda c: (
@@ -96,7 +91,7 @@ def best_known(options: list[Candidate], known: Collection[str]) -> Candidate | 
 
 def _consider(grid: Grid, column: int, source: Source) -> Candidate | None:
     name = grid.names[column]
-    is_text = bool(grid.word_counts[column] > (grid.kinds[:, column] < WORD).sum())
+    is_text = bool(grid.mostly_words[column])
     named = names_identifiers(name)
     if not (is_text or named or may_name_rows(name) or column == 0):
         return None
@@ -121,12 +116,12 @@ def _consider(grid: Grid, column: int, source: Source) -> Candidate | None:
 
 
 def _ids(grid: Grid, column: int) -> list[str]:
-    gaps = (grid.kinds[:, column] == GAP).tolist()
-    # A single NA may be someone's initials.
-    several = sum(gaps) > 1
-    return [
-        "" if gap and several else text for text, gap in zip(grid.text(column), gaps, strict=True)
-    ]
+    ids = grid.text(column)
+    gaps = np.flatnonzero(grid.kinds[:, column] == GAP)
+    if len(gaps) > 1:  # a single NA may be someone's initials
+        for row in gaps:
+            ids[row] = ""
+    return ids
 
 
 def _check_distinct(ids: list[str], source: Source) -> None:
@@ -138,6 +133,4 @@ def _check_distinct(ids: list[str], source: Source) -> None:
 
 
 def _more(twice: list[str]) -> str:
-    return f", as {'is 1 other' if len(twice) == 2 else f'are {len(twice) - 1:,} others'}" * (
-        len(twice) > 1
-    )
+    return f", like {counted(len(twice) - 1, 'other')}" if len(twice) > 1 else ""

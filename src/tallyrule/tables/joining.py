@@ -9,7 +9,6 @@ from tallyrule.errors import counted, listing
 from tallyrule.tables.grid import Grid
 from tallyrule.tables.identifiers import candidates
 from tallyrule.tables.names import loose, plain_value, repeated
-from tallyrule.tables.screening import counts_rows
 from tallyrule.tables.sheet import Sheet
 from tallyrule.tables.source import Source
 
@@ -84,12 +83,11 @@ class LabelsFile:
         )
 
     def _facts(self, id_column: int | None) -> Grid:
-        names, numbers = self.grid.names, self.grid.numbers
         return self.grid.without_columns(
             column
-            for column, name in enumerate(names)
+            for column, name in enumerate(self.grid.names)
             if (column == id_column and name not in self.source.wanted)
-            or (not name and counts_rows(numbers[:, column]))
+            or (not name and len(self.grid.names) > 2)
         )
 
     def _check_once(self, keys: list[str], match: Match) -> None:

@@ -74,5 +74,7 @@ def _units(grid: Grid) -> list[int]:
     if len(grid) < 2 or (grid.kinds[0] < WORD).any():
         return []
     over_text = (grid.kinds[1:] == WORD).any(axis=0) & (grid.kinds[0] != EMPTY)
-    titled = all(re.match(r"(?i)units?$|-$", grid.cell(0, j)) for j in np.flatnonzero(over_text))
+    titled = all(
+        re.match(r"(?i)units?$|-$", grid.cell(0, j)) for j in np.flatnonzero(over_text).tolist()
+    )
     return [0] if titled and not grid.cell(0, 0).startswith("#q2:") else []

@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
 _INVISIBLE = re.compile(r"\x1b\[[\d;]*m|[\x00-\x08\x0e-\x1f\x7f\u200b\ufeff]")
 _WORD_BREAK = re.compile(r"(?<=\w)[\s_.|;-]+(?=\w)")
@@ -55,7 +55,9 @@ def find_names(wanted: Sequence[str], names: Sequence[str]) -> dict[str, int]:
     found = {name: names.index(name) for name in wanted if name in names}
     absent = {loose(name): name for name in wanted if name not in found}
     if absent:
-        keys = [loose(name) for name in names]
+        # Most names of a wide table are ruled out by their first letter, which is far cheaper.
+        initials = {key[:1] for key in absent}
+        keys = [loose(n) if n[:1].lower() in initials or not n.isascii() else None for n in names]
         for key, name in absent.items():
             if keys.count(key) == 1 and keys.index(key) not in found.values():
                 found[name] = keys.index(key)
@@ -72,5 +74,7 @@ def may_name_rows(name: str) -> bool:
     return _ROW_NAMES.fullmatch(name) is not None
 
 
-def repeated(names: Iterable[str]) -> list[str]:
+def repeated(names: Sequence[str]) -> list[str]:
+    if len(set(names)) == len(names):
+        return []
     return [name for name, count in Counter(names).items() if count > 1]

@@ -27,7 +27,7 @@ _SENTINELS = (-9999, -999, -99, -9, 99, 999, 9999)
 def counts_rows(numbers: np.ndarray) -> bool:
     """Whether the values are 0 or 1 and onward, in order or, if there are many, in any order."""
     ordered = np.sort(numbers) if len(numbers) >= 10 else numbers
-    return len(ordered) >= 3 and ordered[0] in (0, 1) and bool((np.diff(ordered) == 1).all())
+    return len(ordered) >= 6 and ordered[0] in (0, 1) and bool((np.diff(ordered) == 1).all())
 
 
 def holds_dates(texts: Sequence[str]) -> bool:
@@ -43,9 +43,12 @@ def non_predictors(grid: Grid) -> dict[int, str]:
     may_count = (np.diff(ordered, axis=0) >= 1).all(axis=0) & (ordered[-1] <= len(grid))
     named = [
         column
-        for column, name in enumerate(grid.names)
-        if names_identifiers(name) or may_name_rows(name) or _DATE_NAME.search(name)
+        for column in grid.near_edge()
+        if names_identifiers(name := grid.names[column])
+        or may_name_rows(name)
+        or _DATE_NAME.search(name)
     ]
+    named += [column for column, name in enumerate(grid.names) if not name]
     suspects = sorted({*named, *np.flatnonzero(may_count | (grid.word_counts > 0)).tolist()})
     reasons = {column: _why_no_predictor(grid, column) for column in suspects}
     return {column: reason for column, reason in reasons.items() if reason}
@@ -58,7 +61,7 @@ def _why_no_predictor(grid: Grid, column: int) -> str | None:
         return "row counters"
     if not name:
         return "columns without a heading"
-    if grid.word_counts[column] <= len(numbers):
+    if not grid.mostly_words[column]:
         distinct = len(np.unique(numbers))
         whole = bool((numbers % 1 == 0).all())
         if whole and distinct > 2 and names_identifiers(name):

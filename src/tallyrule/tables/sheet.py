@@ -8,7 +8,6 @@ import numpy as np
 
 from tallyrule.abundance import Unit
 from tallyrule.errors import counted, listing
-from tallyrule.tables.cells import WORD
 from tallyrule.tables.grid import Grid
 from tallyrule.tables.margins import SUMMARY
 from tallyrule.tables.names import loose
@@ -61,13 +60,9 @@ class Sheet:
 
 def samples_in_columns(grid: Grid, source: Source, name_column: int = 0, **facts: Any) -> Sheet:
     """Turn a table with a row for each feature, leaving out columns that describe the features."""
-    wordy = np.zeros(len(grid.names), bool)
-    number_counts = (grid.kinds[:, grid.irregular] < WORD).sum(axis=0)
-    wordy[grid.irregular] = grid.word_counts[grid.irregular] > number_counts
-    # If every column is mostly words, the features are categories.
     others = np.delete(np.arange(len(grid.names)), name_column)
-    if (grid.word_counts[others] > len(grid) / 10).all():
-        wordy[:] = False
+    # If every column has its share of words, some of the features are categories.
+    wordy = grid.mostly_words & (grid.word_counts[others] <= len(grid) / 10).any()
     described = [
         column
         for column in others.tolist()

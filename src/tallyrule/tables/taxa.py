@@ -5,8 +5,10 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
+import pyarrow as pa
 
 from tallyrule.errors import counted, listing
+from tallyrule.tables.cells import matches
 from tallyrule.tables.sheet import Sheet
 from tallyrule.tables.source import Source
 
@@ -24,9 +26,9 @@ _RANKS = {
 _BY_DEPTH = list(_RANKS.values())[1:]
 _NUMBERED_TAXON = re.compile(r"(z?otu|asv|msp|sgb)[_. -]?\d", re.IGNORECASE)
 _STRATUM = re.compile(r"[^|]+\|(g__[^|]*\.s__[^|]*|unclassified)")
-_NO_FEATURE = re.compile(
-    r"(UNCLASSIFIED|UNKNOWN|(READS_)?UNMAPPED|UNINTEGRATED|UNGROUPED|__no_feature|__ambiguous"
-    r"|__too_low_aQual|__not_aligned|__alignment_not_unique)(\|.*)?"
+_NO_FEATURE = (
+    r"^(UNCLASSIFIED|UNKNOWN|(READS_)?UNMAPPED|UNINTEGRATED|UNGROUPED|__no_feature|__ambiguous"
+    r"|__too_low_aQual|__not_aligned|__alignment_not_unique)(\|.*)?$"
 )
 
 
@@ -38,7 +40,7 @@ def one_level(sheet: Sheet, source: Source) -> Sheet:
     if "|" in together or ";" in together:
         sheet = _one_rank(sheet, source)
     names = sheet.values.names
-    unassigned = [j for j, name in enumerate(names) if _NO_FEATURE.fullmatch(name)]
+    unassigned = np.flatnonzero(matches(pa.array(names, pa.string()), _NO_FEATURE)).tolist()
     if not unassigned or not (sheet.abundances or "__" in together or len(names) > 100):
         return sheet
     source.note(

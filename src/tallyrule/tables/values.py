@@ -77,7 +77,8 @@ def settled_numbers(grid: Grid, source: Source, strict: np.ndarray | bool = True
         thousands = either & by_point & ~by_comma
         doubtful = (either & (by_comma == by_point)) | (pointed & ~has_points)
     if (doubtful & strict).any():
-        raise _unclear_mark(grid, *np.argwhere(doubtful & strict)[0], source)
+        row, column = np.argwhere(doubtful & strict)[0]
+        raise _unclear_mark(grid, row, column, source)
     if has[DECIMAL_COMMA].any() and source.decimal is None:
         names = (name for name, flag in zip(grid.names, has[DECIMAL_COMMA], strict=True) if flag)
         source.note(f"Read commas as decimal marks in {listing(names, 3)}.")

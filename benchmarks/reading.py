@@ -1,0 +1,94 @@
+"""Time and memory of read_table: against pandas.read_csv, and as a table grows tenfold.
+
+Run `python benchmarks/reading.py`. Times are CPU seconds, the best of a few alternating runs.
+"""
+
+import multiprocessing
+import resource
+import tempfile
+import time
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from tallyrule import read_table
+
+SAMPLES, FEATURES, RUNS = 500, 20_000, 3
+
+
+def make_values(kind, n_features):
+    random = np.random.default_rng(0)
+    shape = SAMPLES, n_features
+    if kind == "counts":
+        return random.negative_binomial(0.2, 0.01, shape)
+    if kind == "percent":
+        values = random.lognormal(0, 2, shape) * (random.random(shape) < 0.3)
+        return np.round(100 * values / values.sum(axis=1, keepdims=True), 5)
+    return random.normal(size=shape)
+
+
+def write(folder, kind, samples_in, n_features):
+    """A table and its labels file."""
+    samples = [f"S{i}" for i in range(SAMPLES)]
+    features = [f"f{j}" for j in range(n_features)]
+    values = make_values(kind, n_features)
+    if samples_in == "rows":
+        header, names = ["sample", *features], samples
+    else:
+        header, names, values = ["feature", *samples], features, values.T
+    rows = (
+        ",".join([name, *map(str, row.tolist())]) for name, row in zip(names, values, strict=True)
+    )
+    table, labels = folder / f"table{n_features}.csv", folder / "labels.csv"
+    table.write_text("\n".join([",".join(header), *rows, ""]))
+    labels.write_text("sample,class\n" + "".join(f"{s},{i % 2}\n" for i, s in enumerate(samples)))
+    return table, labels
+
+
+def best_times(*jobs):
+    def seconds(job):
+        start = time.process_time()
+        job()
+        return time.process_time() - start
+
+    return np.min([[seconds(job) for job in jobs] for _ in range(RUNS)], axis=0)
+
+
+def peak_growth(table, labels):
+    """How far reading raises the peak memory of a process that has read only the labels."""
+    read_table(labels)
+    before = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+    read_table(table, labels=labels)
+    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss - before
+
+
+def compare(folder, kind, samples_in, fresh_processes):
+    small, _ = write(folder, kind, samples_in, FEATURES // 10)
+    large, labels = write(folder, kind, samples_in, FEATURES)
+    ours, theirs, ours_small = best_times(
+        lambda: read_table(large, labels=labels),
+        lambda: pd.read_csv(large, index_col=0),
+        lambda: read_table(small, labels=labels),
+    )
+    memory = [fresh_processes.apply(peak_growth, (table, labels)) for table in (small, large)]
+    print(
+        f"{kind:8} {samples_in:10} {ours:10.2f} {theirs:8.2f} {ours / theirs:5.2f} "
+        f"{ours / ours_small:9.1f} {memory[1] / memory[0]:11.1f}"
+    )
+
+
+def main():
+    print(f"{SAMPLES} samples, {FEATURES:,} features; 10× is against a tenth of the features")
+    print("values   samples in read_table read_csv ratio  10× time  10× memory")
+    with (
+        multiprocessing.get_context("forkserver").Pool(1, maxtasksperchild=1) as fresh_processes,
+        tempfile.TemporaryDirectory() as folder,
+    ):
+        for kind in ("counts", "percent", "normal"):
+            for samples_in in ("rows", "columns"):
+                compare(Path(folder), kind, samples_in, fresh_processes)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,131 @@
+import datetime
+import io
+import json
+import sys
+import zipfile
+
+import numpy as np
+import openpyxl
+import pandas as pd
+import pytest
+from pandas.testing import assert_frame_equal
+
+from tallyrule import InputError
+
+
+def workbook(**sheets):
+    book = openpyxl.Workbook()
+    book.remove(book.active)
+    for name, rows in sheets.items():
+        sheet = book.create_sheet(name)
+        for row in rows:
+            sheet.append(row)
+    buffer = io.BytesIO()
+    book.save(buffer)
+    return buffer.getvalue()
+
+
+def rows_of(frame):
+    flat = frame.reset_index()
+    return [flat.columns.tolist(), *flat.to_numpy(object, na_value=None).tolist()]
+
+
+def test_a_table_is_found_among_sheets_titles_and_footnotes(clinic, read):
+    indented = [[None, None, *row] for row in rows_of(clinic)]
+    indented[1][3] = "61"  # a number stored as text
+    book = workbook(
+        about=[["Read me"], ["Exported in May"]],
+        legend=[["name", "meaning"], ["outcome", "at 30 days"]],
+        data=[[], ["Ward report"], [], *indented, [], [None, None, "CRP in mg/l"]],
+    )
+    table = read(book, target="outcome")
+    assert_frame_equal(table.features, clinic.drop(columns="outcome"), check_exact=True)
+    assert any("Read the sheet 'data'" in note for note in table.notes)
+
+
+def test_a_sheet_is_chosen_by_name_or_number(clinic, read):
+    book = workbook(train=rows_of(clinic[:8]), test=rows_of(clinic[8:]))
+    assert [len(read(book, sheet=sheet).features) for sheet in (None, "Test", 2)] == [8, 4, 4]
+    with pytest.raises(InputError, match="The sheets are 'train', 'test'"):
+        read(book, sheet="other")
+
+
+def test_labels_can_be_on_another_sheet(clinic, read):
+    book = workbook(data=rows_of(clinic[["age"]]), meta=rows_of(clinic[["outcome"]][::-1]))
+    assert read(book, book, target="outcome").labels.tolist() == clinic["outcome"].tolist()
+
+
+def test_a_workbook_cell_is_named_by_its_row(clinic, read):
+    rows = rows_of(clinic)
+    rows[5][1] = datetime.date(2024, 3, 5)
+    with pytest.raises(InputError, match=r"'age'.*'2024-03-05' \(row 8, sample 'P04'\)"):
+        read(workbook(data=[["Report"], [], *rows]))
+
+
+def test_parquet_gives_the_same_numbers_at_any_precision(clinic, read):
+    stored = clinic.astype({"age": "int16", "crp": "float32", "ward": "category"})
+    stored["seen"] = pd.date_range("2024-01-01", periods=12)
+    stored["tags"] = [[1, 2]] * 12
+    table = read(stored.to_parquet(), target="outcome")
+    assert_frame_equal(table.features, clinic.drop(columns="outcome"), check_exact=True)
+
+
+@pytest.fixture
+def biom_table(counts):
+    biom = pytest.importorskip("biom")
+    return biom.Table(
+        counts.T.to_numpy(),
+        counts.columns.tolist(),
+        counts.index.tolist(),
+        [{"taxonomy": ["k__Bacteria", "p__Firmicutes"]}] * 30,
+        [{"status": status} for status in ["ibd", "healthy"] * 4],
+    )
+
+
+def as_hdf5(biom_table):
+    import h5py
+
+    buffer = io.BytesIO()
+    with h5py.File(buffer, "w") as file:
+        biom_table.to_hdf5(file, "tests")
+    return buffer.getvalue()
+
+
+def as_dense_json(biom_table):
+    dense = {"matrix_type": "dense", "data": biom_table.matrix_data.toarray().tolist()}
+    return json.dumps(json.loads(biom_table.to_json("tests")) | dense)
+
+
+def as_qza(biom_table, kind="FeatureTable[Frequency]"):
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(buffer, "w") as archive:
+        archive.writestr("1-2/provenance/metadata.yaml", "type: EMPSingleEndSequences\n")
+        archive.writestr("1-2/metadata.yaml", f"uuid: 1-2\ntype: {kind}\n")
+        archive.writestr("1-2/data/feature-table.biom", as_hdf5(biom_table))
+    return buffer.getvalue()
+
+
+@pytest.mark.parametrize("write", [lambda t: t.to_json("tests"), as_dense_json, as_hdf5, as_qza])
+def test_biom_stays_sparse(write, biom_table, counts, read):
+    table = read(write(biom_table), target="status")
+    assert set(table.features.dtypes) == {pd.SparseDtype(float, 0.0)}
+    assert table.features.sparse.to_coo().nnz == np.count_nonzero(counts)
+    assert_frame_equal(table.features.sparse.to_dense(), counts)
+    assert (table.unit, table.labels.tolist()) == ("counts", ["ibd", "healthy"] * 4)
+
+
+def test_biom_as_tsv(biom_table, counts, read):
+    text = biom_table.to_tsv("taxonomy", "Consensus Lineage", "; ".join)
+    assert_frame_equal(read(text).features, counts)
+
+
+def test_other_qiime_archives_are_refused_by_type(biom_table, read):
+    with pytest.raises(InputError, match=r"of type FeatureData\[Taxonomy\]"):
+        read(as_qza(biom_table, "FeatureData[Taxonomy]"))
+
+
+def test_the_absent_extra_is_named(biom_table, read, monkeypatch):
+    data = as_hdf5(biom_table)
+    monkeypatch.setitem(sys.modules, "h5py", None)
+    with pytest.raises(InputError, match=r"pip install 'tallyrule\[biom\]'"):
+        read(data)

@@ -1,0 +1,48 @@
+import numpy as np
+import pytest
+
+from tallyrule import InputError
+from tallyrule.tables import read_samples
+
+
+def test_one_sample_keeps_every_needed_column(save):
+    table = read_samples(
+        save("Age,stage,ward\n61,2,east\n"), numeric=["age"], text=["stage", "ward"]
+    )
+    assert table.features.to_dict("index") == {"1": {"age": 61, "stage": "2", "ward": "east"}}
+
+
+@pytest.mark.parametrize("n", [1, 8])
+def test_the_needed_names_show_which_way_round_the_table_is(n, counts, save):
+    table = read_samples(save(counts[:n].T.to_csv()), numeric=["Bug 7", "Bug 99"])
+    assert table.features.equals(counts[:n])
+
+
+def test_a_needed_column_is_never_taken_for_identifiers(save):
+    path = save("visit,name\n1,a\n2,b\n3,c\n")
+    table = read_samples(path, numeric=["visit"], text=["name"])
+    assert table.features.to_dict("list") == {"visit": [1, 2, 3], "name": ["a", "b", "c"]}
+
+
+def test_only_needed_columns_must_be_clean(save):
+    path = save('id,age,crp,cost,note,note\np,61,<5,"1,234",a,b\nq,45,7,8,c,d\nr,50,9,9,e,f\n')
+    features = read_samples(path, numeric=["age"]).features
+    assert features["age"].tolist() == [61, 45, 50]
+    assert np.isnan(features.loc["p", ["crp", "cost"]]).all()
+    for name, message in [("crp", "'<5'"), ("cost", "ambiguous")]:
+        with pytest.raises(InputError, match=message):
+            read_samples(path, numeric=[name])
+    with pytest.raises(InputError, match="'note' is repeated"):
+        read_samples(path, text=["note"])
+
+
+def test_the_rank_is_that_of_the_needed_taxa(save):
+    path = save("clade_name\tS1\nk__B\t100\nk__B|g__X\t100\nk__B|g__X|s__Y\t100\n")
+    assert read_samples(path, numeric=["k__B|g__X"]).features.columns.tolist() == ["k__B|g__X"]
+
+
+def test_labels_and_covariates_come_from_the_labels_file(save):
+    labels = save("id,y,age\nq,no,45\np,yes,61\n", "labels")
+    table = read_samples(save("id,a\np,1\nq,2\n"), numeric=["a", "age"], labels=labels, target="y")
+    assert table.features.to_dict("list") == {"a": [1, 2], "age": [61, 45]}
+    assert table.labels.tolist() == ["yes", "no"]
