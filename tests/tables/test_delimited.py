@@ -111,6 +111,7 @@ def test_numbers_are_rounded_as_python_rounds_them(read):
         ("id,a,b\nx,1,5,2\ny,3,5,4\nz,5,5,6\n", "header has 3"),
         ('id,a,b\nx,1,u\ny,3,"v\nz,5,w\n', "row 3 opens a quotation mark"),
         ('id,a,b\nx,1,"u\ny,3,v\nz,5,w"\nq,6,u\n', "row 2 opens a quotation mark"),
+        ('id,a,"b\nx,1,u\ny,3,v\n', "row 1 opens a quotation mark"),
         ("id,a,a\nx,1,2\ny,3,4\n", "'a' is repeated"),
         ("id,a\nx,1\ny,2\nx,3\nz,4\n", r"'x' is repeated in column 'id' \(rows 2 and 4\)"),
         ('id,a\nx,"1,234"\ny,7\n', "'1,234' in row 2, column 'a', is ambiguous.*--decimal"),

@@ -131,6 +131,13 @@ def test_facts_about_the_samples_do_not_count_as_taxa(counts, read):
     assert table.unit == "counts"
 
 
+def test_totals_are_no_taxon(counts, read):
+    with_totals = counts.assign(Total=counts.sum(axis=1))
+    for frame in (with_totals, with_totals.T):
+        labels = "id,y\n" + "".join(f"gut{n},{n % 2}\n" for n in range(8))
+        assert read(frame.to_csv(), labels).features.equals(counts)
+
+
 def test_a_table_with_nothing_to_learn_from_says_why(read):
     with pytest.raises(InputError, match=r"no column is left.*constants: 'a'"):
         read("id,a,y\np,1,0\nq,1,1\n", target="y")

@@ -8,9 +8,10 @@ import openpyxl
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
+import xlsxwriter
 
 from tallyrule import InputError, read_table
-from tallyrule.tables import limits
+from tallyrule.tables import archives, limits
 
 
 def test_paths_that_are_no_table(tmp_path):
@@ -87,5 +88,35 @@ def test_hdf5_is_measured_before_it_is_read(read):
         file["sample/ids"] = file["observation/ids"] = [b"a"]
         for part in ("data", "indices", "indptr"):
             file.create_dataset(f"sample/matrix/{part}", (10**11,), "f8", chunks=(1000,))
-    with pytest.raises(InputError, match="the limit is"):
+    with pytest.raises(InputError, match="unpacks to more than"):
         read(buffer.getvalue())
+
+
+def test_a_damaged_heap_cannot_hang_the_hdf5_library(read, monkeypatch):
+    h5py = pytest.importorskip("h5py")
+    monkeypatch.setattr(limits, "HDF5_SECONDS", 2)
+    buffer = io.BytesIO()
+    with h5py.File(buffer, "w") as file:
+        file["sample/ids"] = file["observation/ids"] = ["a"]
+        for part, values in {"data": [5.0], "indices": [0], "indptr": [0, 1]}.items():
+            file[f"sample/matrix/{part}"] = values
+    data = bytearray(buffer.getvalue())
+    first_entry = data.index(b"GCOL") + 16
+    data[first_entry : first_entry + 16] = bytes(16)
+    with pytest.raises(InputError, match="damaged"):
+        read(bytes(data))
+
+
+def test_workbook_text_is_measured_before_it_is_copied(read):
+    buffer = io.BytesIO()
+    with xlsxwriter.Workbook(buffer, {"in_memory": True}) as book:
+        book.add_worksheet().write_column(0, 0, ["x" * 30_000] * 5000)
+    with pytest.raises(InputError, match="unpacks to more than"):
+        read(buffer.getvalue())
+
+
+def test_a_large_table_that_packs_as_usual_is_read(read, monkeypatch):
+    monkeypatch.setattr(limits, "ALWAYS_UNPACKED", 100)
+    monkeypatch.setattr(archives, "_STEP", 64)
+    text = "id,a\n" + "".join(f"s{n},{n}.5\n" for n in range(200))
+    assert read(gzip.compress(text.encode())).features["a"].iloc[-1] == 199.5

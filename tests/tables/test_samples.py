@@ -41,6 +41,12 @@ def test_the_rank_is_that_of_the_needed_taxa(save):
     assert read_samples(path, numeric=["k__B|g__X"]).features.columns.tolist() == ["k__B|g__X"]
 
 
+def test_a_pathway_is_found_with_or_without_its_description(save):
+    path = save("# Pathway\tS1\nPWY-1\t2.5\nPWY-2: glycolysis\t4\n")
+    features = read_samples(path, numeric=["PWY-1: fermentation", "PWY-2"]).features
+    assert features.to_dict("list") == {"PWY-1: fermentation": [2.5], "PWY-2": [4]}
+
+
 def test_labels_and_covariates_come_from_the_labels_file(save):
     labels = save("id,y,age\nq,no,45\np,yes,61\n", "labels")
     table = read_samples(save("id,a\np,1\nq,2\n"), numeric=["a", "age"], labels=labels, target="y")

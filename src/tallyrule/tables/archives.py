@@ -77,15 +77,26 @@ def _unpack(data: bytes, packed: int, source: Source) -> bytes | None:
     for magic, opener in _STREAMS.items():
         if re.match(magic, data):
             with source.parsing("compressed file"), opener(io.BytesIO(data)) as stream:
-                content = _read_up_to(stream, limits.unpacking_allowance(packed))
-            limits.check_unpacked(source.name, packed, len(content))
-            return content
+                return _decompress(stream, packed, source)
     archive = open_zip(data, source)
     if archive is None:
         return None
     limits.check_unpacked(source.name, packed, sum(m.file_size for m in archive.infolist()))
     files = [n for n in archive.namelist() if not re.search(r"/$|^__MACOSX/|\.DS_Store$", n)]
     return read_member(archive, files[0], source) if len(files) == 1 else None
+
+
+def _decompress(stream: Any, packed: int, source: Source) -> bytes:
+    content = _read_up_to(stream, limits.ALWAYS_UNPACKED)
+    # What follows is only measured, and read again once it is known to fit.
+    while stream.read(_STEP):
+        limits.check_unpacked(source.name, packed, stream.tell())
+    size = stream.tell()
+    limits.check_unpacked(source.name, packed, size)
+    if size == len(content):
+        return content
+    stream.seek(0)
+    return _read_up_to(stream, size)
 
 
 def refuse_zip(data: bytes, source: Source) -> None:

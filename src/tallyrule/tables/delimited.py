@@ -4,7 +4,7 @@ import csv
 import io
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from itertools import islice
 from typing import Any
@@ -33,10 +33,14 @@ def read_delimited(
     head = _head_lines(text, source)
     delimiter = _choose_delimiter(head, source)
     dialect = _choose_dialect(text, delimiter)
-    head_rows, line_ends = _parse_head(head, dialect)
+    first_rows = _parse(io.BytesIO(text), dialect, lines_before + 1, source)
+    head_rows, line_ends = [], []
+    for _, row, lines_read in islice(first_rows, len(head)):
+        head_rows.append(row)
+        line_ends.append(lines_read)
     header = find_header(head_rows, source)
     above = line_ends[header.rows_above_data - 1] if header.rows_above_data else 0
-    body = memoryview(text)[sum(map(len, head[:above])) :]
+    body = memoryview(text)[sum(map(len, islice(io.BytesIO(text), above))) :]
     first_line = lines_before + header.rows_above_data + 1
 
     names = _full_names(header, head_rows[header.rows_above_data :])
@@ -44,7 +48,7 @@ def read_delimited(
     limits.check_shape(source.name, n_lines, len(names))
     grid = _split_regular(body, names, dialect, first_line, n_lines)
     if grid is None:
-        rows = _split_carefully(bytes(body), dialect, first_line, source)
+        rows = _parse(io.BytesIO(body), dialect, first_line, source)
         grid = Grid.from_rows(names, _squared(rows, names, delimiter, pad, source))
     if len(names) > len(header.names):
         grid = _with_row_names(grid, source)
@@ -110,31 +114,6 @@ def _choose_dialect(text: bytes, delimiter: str) -> dict[str, Any]:
     return dialect
 
 
-def _records(lines: Any, dialect: dict[str, Any], strict: bool) -> Any:
-    # Spaces that end a line are no cell, and may follow a closing quote.
-    texts = (line.decode().rstrip("\n").rstrip(" ") + "\n" for line in lines)
-    return csv.reader(texts, strict=strict, **dialect)
-
-
-def _parse_head(head: list[bytes], dialect: dict[str, Any]) -> tuple[list[Row], list[int]]:
-    """The first rows, and the line on which each ends."""
-    rows, line_ends = [], []
-    # A quotation mark in a comment opens no cell.
-    lines = (
-        line.replace(b'"', b"") if line.startswith(b"#") and line.count(b'"') % 2 else line
-        for line in head
-    )
-    reader = _records(lines, dialect, strict=False)
-    try:
-        for row in reader:
-            rows.append(row)
-            line_ends.append(reader.line_num)
-    except csv.Error:
-        if not rows:
-            return [["text"]], [0]  # splitting the body will name the fault
-    return rows, line_ends
-
-
 def _full_names(header: Header, below: list[Row]) -> list[str]:
     """The header, with one more name if the rows have one more cell."""
     widths = [len(row) for row in below if len(row) > 1 and not is_comment(row)]
@@ -147,7 +126,8 @@ def _with_row_names(grid: Grid, source: Source) -> Grid:
     if (grid.kinds[:, -1] == EMPTY).all():
         return grid
     distinct = [len(set(grid.text(column))) == len(grid) for column in (0, 1)]
-    heading_fits_first = names_identifiers(grid.names[0]) and grid.word_counts[0] > 0
+    id_headings = [bool(name) and names_identifiers(name) for name in grid.names[:2]]
+    heading_fits_first = id_headings == [True, False] and grid.word_counts[0] > 0
     if not distinct[0] or (heading_fits_first and not (distinct[1] and grid.word_counts[1])):
         raise source.fault(
             f"row {grid.line(0)} and those below have {len(grid.names)} cells, but the header has "
@@ -195,50 +175,64 @@ def _split_regular(
     return Grid.from_columns(names, table.columns, first_line + np.arange(n_lines))
 
 
-def _split_carefully(
-    body: bytes, dialect: dict[str, Any], first_line: int, source: Source
-) -> Iterator[tuple[int, Row]]:
-    reader = _records(_then_blank(io.BytesIO(body)), dialect, strict=False)
-    line, lines_read = first_line, 0
-    total = body.count(b"\n") + (not body.endswith(b"\n")) + 1
+def _parse(
+    lines: Iterable[bytes], dialect: dict[str, Any], first_row: int, source: Source
+) -> Iterator[tuple[int, Row, int]]:
+    """The careful way: each row with its number, and how many lines have been read by then."""
+    delimiter, ran_out = dialect["delimiter"], False
+
+    def texts() -> Iterator[str]:
+        nonlocal ran_out
+        for line in lines:
+            text = line.decode().rstrip("\n").rstrip(" ") + "\n"
+            # A lone quotation mark in a comment opens no cell.
+            yield text.replace('"', "") if text.startswith("#") and text.count('"') % 2 else text
+        ran_out = True
+
+    reader, number = csv.reader(texts(), **dialect), first_row
     try:
         for row in reader:
-            if reader.line_num - lines_read > 1:
-                swallowed = max(cell.count(dialect["delimiter"]) for cell in row if "\n" in cell)
-                holds_rows = dialect["delimiter"] != " " and swallowed >= max(len(row) - 1, 3)
-                if reader.line_num == total or holds_rows:
-                    raise source.fault(
-                        f'row {line} opens a quotation mark (") that its cell does not close. '
-                        "Close or remove it."
-                    )
-            yield line, row
-            line, lines_read = line + 1, reader.line_num
+            broken = [cell for cell in row if "\n" in cell] if "\n" in "".join(row) else []
+            if ran_out or any(_holds_rows(cell, len(row), delimiter) for cell in broken):
+                raise source.fault(
+                    f'row {number} opens a quotation mark (") that its cell does not close. '
+                    "Close or remove it."
+                )
+            yield number, row, reader.line_num
+            number += 1
     except csv.Error:
         raise source.fault(
-            f"row {line} has a cell of more than {csv.field_size_limit():,} characters. "
+            f"row {number} has a cell of more than {csv.field_size_limit():,} characters. "
             'Look for a quotation mark (") that is not closed.'
         ) from None
 
 
-def _then_blank(lines: Iterator[bytes]) -> Iterator[bytes]:
-    """Only a cell that is never closed reaches into the added line."""
-    yield from lines
-    yield b""
+def _holds_rows(cell: str, width: int, delimiter: str) -> bool:
+    """Whether a cell of several lines has swallowed rows, as opposed to holding prose."""
+    first, *middle, last = cell.split("\n")
+    whole_rows = [line.count(delimiter) == width - 1 for line in middle]
+    joined_halves = first.count(delimiter) + last.count(delimiter) == width - 1
+    return width > 1 and joined_halves and all(whole_rows) and (bool(middle) or width > 3)
 
 
 def _squared(
-    rows: Iterator[tuple[int, Row]], names: list[str], delimiter: str, pad: bool, source: Source
+    rows: Iterator[tuple[int, Row, int]],
+    names: list[str],
+    delimiter: str,
+    pad: bool,
+    source: Source,
 ) -> Iterator[tuple[int, Row]]:
     """Rows of the header's width. Only empty cells are added or cut."""
     width = len(names)
     needed = max((j + 1 for j, name in enumerate(names) if name), default=width)
     remarks: list[tuple[int, Row]] = []  # lone cells, which may only follow the table
-    for line, row in rows:
+    comments = []
+    for line, row, _ in rows:
         if not any(map(str.strip, row)):
             continue
         short = len(row) < needed and not pad
         if is_comment(row) and len(row) < needed and not row[0].startswith("#q2:"):
-            source.note(f"Skipped the comment in row {line}.")
+            comments.append(line)
         elif short and (
             len(row) == 1 or (delimiter == " " and not any(map(str.isdigit, "".join(row))))
         ):
@@ -252,6 +246,8 @@ def _squared(
             )
         else:
             yield line, row[:width] + [""] * (width - len(row))
+    if comments:
+        source.note(f"Skipped {counted(len(comments), 'comment')}, from row {comments[0]}.")
     if remarks:
         line, row = remarks[0]
         source.note(f"Skipped the text below the table, from row {line}: {' '.join(row)[:60]!r}.")

@@ -11,6 +11,7 @@ from tallyrule.abundance import ROUNDING_SLACK, WHOLE, Unit, detect_unit
 from tallyrule.errors import counted, listing
 from tallyrule.tables.cells import WORD
 from tallyrule.tables.grid import Grid
+from tallyrule.tables.margins import SUMMARY
 from tallyrule.tables.names import find_names, repeated
 from tallyrule.tables.screening import holds_amounts, likely_missing_code, non_predictors
 from tallyrule.tables.sheet import Sheet, SparseGrid
@@ -29,7 +30,7 @@ def predictors(sheet: Sheet, source: Source, keep: Collection[str] = ()) -> Feat
         _check_distinct(grid.names, source)
         return _sparse_frame(grid, sheet)
     reasons = {} if sheet.abundances and not grid.word_counts.any() else non_predictors(grid)
-    grid = _leave_out(grid, _beside_taxa(grid.names) | reasons, keep, source)
+    grid = _leave_out(grid, _sample_totals(grid) | _beside_taxa(grid.names) | reasons, keep, source)
     _check_distinct(grid.names, source)
 
     is_text = _text_columns(grid, sheet, source)
@@ -60,6 +61,8 @@ def needed_columns(
     """The columns that a rule needs, under the rule's names, and the other numeric ones."""
     grid = sheet.values
     found = find_names([*numeric, *text], grid.names)
+    if sheet.abundances:
+        found |= _by_accession([name for name in numeric if name not in found], grid.names)
     if respelled := {grid.names[j]: name for name, j in found.items() if grid.names[j] != name}:
         first = next(iter(respelled))
         others = f", and {len(respelled) - 1:,} more likewise" if len(respelled) > 1 else ""
@@ -85,6 +88,22 @@ def needed_columns(
     numbers, unit = _measured(numbers, numbered, sheet, source)
     order = [name for name, flag in zip(grid.names, wanted, strict=True) if flag or name in texts]
     return _frame(numbers, numbered.names, texts, order, sheet), None if texts else unit
+
+
+def _by_accession(wanted: Sequence[str], names: Sequence[str]) -> dict[str, int]:
+    """HUMAnN may or may not follow a pathway's accession with a description."""
+    accessions = {name.partition(": ")[0]: name for name in wanted if "__" not in name}
+    heads = [name.partition(": ")[0] for name in names] if accessions else []
+    return {name: heads.index(key) for key, name in accessions.items() if heads.count(key) == 1}
+
+
+def _sample_totals(grid: Grid) -> dict[int, str]:
+    """Among abundances, a column of totals would double them. In a questionnaire it may stay."""
+    named = [j for j in grid.near_edge() if SUMMARY.fullmatch(grid.names[j])]
+    if not named:
+        return {}
+    parts = grid.without_columns([*named, *np.flatnonzero(grid.mostly_words)]).numbers
+    return dict.fromkeys(named, "totals") if detect_unit(parts) else {}
 
 
 def _beside_taxa(names: Sequence[str]) -> dict[int, str]:

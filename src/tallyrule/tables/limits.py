@@ -11,6 +11,8 @@ MAX_ARCHIVE_DEPTH = 3
 # Tables of mostly zeros pack very well, so the ratio only counts once the content is large.
 MAX_EXPANSION = 200
 ALWAYS_UNPACKED = 100_000_000
+# With a second more for each megabyte.
+HDF5_SECONDS = 15
 
 
 def unpacking_allowance(packed: int) -> int:

@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 
 _INVISIBLE = re.compile(r"\x1b\[[\d;]*m|[\x00-\x08\x0e-\x1f\x7f\u200b\ufeff]")
@@ -52,16 +52,20 @@ def find_name(wanted: str, names: Sequence[str]) -> int | None:
 
 
 def find_names(wanted: Sequence[str], names: Sequence[str]) -> dict[str, int]:
-    found = {name: names.index(name) for name in wanted if name in names}
+    asked = set(wanted)
+    found = {name: position for position, name in enumerate(names) if name in asked}
     absent = {loose(name): name for name in wanted if name not in found}
-    if absent:
-        # Most names of a wide table are ruled out by their first letter, which is far cheaper.
-        initials = {key[:1] for key in absent}
-        keys = [loose(n) if n[:1].lower() in initials or not n.isascii() else None for n in names]
-        for key, name in absent.items():
-            if keys.count(key) == 1 and keys.index(key) not in found.values():
-                found[name] = keys.index(key)
-    return found
+    if not absent:
+        return found
+    # Most names of a wide table are ruled out by their first letter, which is far cheaper.
+    initials = {key[:1] for key in absent}
+    spellings = defaultdict(list)
+    for position, name in enumerate(names):
+        if name not in asked and (name[:1].lower() in initials or not name.isascii()):
+            spellings[loose(name)].append(position)
+    return found | {
+        name: spellings[key][0] for key, name in absent.items() if len(spellings[key]) == 1
+    }
 
 
 def names_identifiers(name: str) -> bool:

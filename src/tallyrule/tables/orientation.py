@@ -64,15 +64,20 @@ def _why_columns(
             )
         if in_header != in_rows:
             return "the labels' identifiers" if in_header > in_rows else None
+    if len(set(down)) < 0.9 * len(down):
+        return None
     in_header = len(find_names(source.wanted, grid.names))
     if in_header and in_header == len(source.wanted):
         return None
     in_rows = len(find_names(source.wanted, down))
     if in_header or in_rows:
         return "the names in its first column" if in_rows > in_header else None
-    if source.id_column or source.is_labels or len(set(down)) < 0.9 * len(down):
+    if source.id_column or source.is_labels:
         return None
-    return _why_columns_by_look(grid, grid.names[name_column], across, down)
+    reason = _why_columns_by_look(grid, grid.names[name_column], across, down)
+    if reason is None and not grid.names[0] and grid.mostly_words.sum() == 1:
+        source.note("If the rows are features, not samples, give --samples-in columns.")
+    return reason
 
 
 def _count_known(

@@ -1,13 +1,17 @@
 """BIOM tables as JSON (1.0), HDF5 (2.1) and TSV."""
 
-import io
 import json
+import os
+import pickle
 import re
+import subprocess
+import sys
+from importlib.util import find_spec
 from typing import Any
 
 import numpy as np
 
-from tallyrule.tables import limits
+from tallyrule.tables import hdf5_reader, limits
 from tallyrule.tables.grid import Grid
 from tallyrule.tables.names import loose, tidy
 from tallyrule.tables.sheet import Sheet, SparseGrid, samples_in_columns
@@ -19,29 +23,28 @@ _HDF5 = b"\x89HDF\r\n\x1a\n"
 def from_bytes(data: bytes, source: Source) -> Sheet | None:
     if not data.startswith(_HDF5):
         return None
-    try:
-        import h5py
-    except ImportError:
+    if find_spec("h5py") is None:
         raise source.fault(
             "reading HDF5 BIOM and .qza files needs an extra: pip install 'tallyrule[biom]'"
-        ) from None
+        )
     from scipy import sparse
 
-    with source.parsing("BIOM file"), h5py.File(io.BytesIO(data), "r") as file:
-        if "observation" not in file or "sample" not in file:
+    with source.parsing("BIOM file"):
+        size, arrays = _hdf5_arrays(data)
+        limits.check_unpacked(source.name, len(data), size)
+        if not arrays:
             raise source.fault("this HDF5 file is no BIOM table. Export the table as CSV.")
-        ids = [file["sample/ids"], file["observation/ids"]]
-        matrix = [file[f"sample/matrix/{part}"] for part in ("data", "indices", "indptr")]
-        facts = {
-            k: v for k, v in file.get("sample/metadata", {}).items() if v.shape == ids[0].shape
-        }
-        limits.check_shape(source.name, ids[0].size, ids[1].size, matrix[0].size)
-        parts = [*ids, *matrix, *facts.values()]
-        limits.check_unpacked(source.name, len(data), sum(part.nbytes for part in parts))
-        samples, features = (_texts(part) for part in ids)
-        values = sparse.csr_array(tuple(p[:] for p in matrix), shape=(len(samples), len(features)))
+        samples, features = (_texts(arrays[f"{axis}/ids"]) for axis in ("sample", "observation"))
+        matrix = tuple(arrays[f"sample/matrix/{part}"] for part in ("data", "indices", "indptr"))
+        limits.check_shape(source.name, len(samples), len(features), len(matrix[0]))
+        values = sparse.csr_array(matrix, shape=(len(samples), len(features)))
         values.check_format(full_check=True)
-        return _sheet(samples, features, values, {k: _texts(v) for k, v in facts.items()}, source)
+        facts = {
+            path.removeprefix("sample/metadata/"): _texts(array)
+            for path, array in arrays.items()
+            if path.startswith("sample/metadata/") and array.shape == (len(samples),)
+        }
+        return _sheet(samples, features, values, facts, source)
 
 
 def from_text(text: bytes, source: Source) -> Sheet | None:
@@ -86,8 +89,25 @@ def from_grid(grid: Grid, source: Source) -> Sheet | None:
     return samples_in_columns(grid, source, abundances=True)
 
 
-def _texts(dataset: Any) -> list[str]:
-    return [value.decode() if isinstance(value, bytes) else str(value) for value in dataset[:]]
+def _hdf5_arrays(data: bytes) -> tuple[int, dict[str, np.ndarray]]:
+    allowance = limits.unpacking_allowance(len(data))
+    try:
+        reader = subprocess.run(
+            [sys.executable, "-P", hdf5_reader.__file__, str(allowance)],
+            input=data,
+            capture_output=True,
+            env={**os.environ, "PYTHONPATH": os.pathsep.join(map(str, filter(None, sys.path)))},
+            timeout=limits.HDF5_SECONDS + len(data) / 1e6,
+        )
+    except subprocess.TimeoutExpired:
+        raise ValueError("reading it did not come to an end") from None
+    if reader.returncode:
+        raise ValueError(reader.stderr.decode(errors="replace").strip().rpartition("\n")[2])
+    return pickle.loads(reader.stdout)
+
+
+def _texts(array: np.ndarray) -> list[str]:
+    return [value.decode() if isinstance(value, bytes) else str(value) for value in array]
 
 
 def _sheet(

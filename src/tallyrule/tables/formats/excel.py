@@ -3,6 +3,7 @@
 import io
 import re
 import zipfile
+from collections import Counter
 from dataclasses import replace
 from typing import Any
 
@@ -17,10 +18,15 @@ from tallyrule.tables.source import Source
 _XLS = b"\xd0\xcf\x11\xe0"
 
 
+# A cell that closes at once is formatted but empty, and takes no room.
+_FILLED_CELL = re.compile(rb"""\sr=["']([A-Za-z]{1,7})(\d{1,10})["'][^<>/]{0,200}>""")
+_SHARED_TEXT = re.compile(rb"""t=["']s["'][^<>]{0,200}>\s*<(?:\w+:)?v>(\d{1,10})""")
+
+
 def from_bytes(data: bytes, source: Source) -> Grid | None:
     archive = open_zip(data, source)
     if archive is not None and "xl/workbook.xml" in archive.namelist():
-        _check_extent(archive, source)
+        _check_size(archive, len(data), source)
     elif not data.startswith(_XLS):
         return None
     elif "EncryptedPackage".encode("utf-16-le") in data:
@@ -38,24 +44,38 @@ def from_bytes(data: bytes, source: Source) -> Grid | None:
     return replace(Grid.from_rows(header.names, body), preamble=header.preamble)
 
 
-def _check_extent(archive: zipfile.ZipFile, source: Source) -> None:
-    """The parser makes room for every cell up to the furthest one, however few are filled."""
+def _check_size(archive: zipfile.ZipFile, packed: int, source: Source) -> None:
+    """The parser makes room for every cell up to the furthest, and copies each shared text."""
+    text_lengths, text_uses = [], Counter[int]()
     for name in archive.namelist():
         xml = read_member(archive, name, source)
-        if b"sheetData" not in xml:
-            continue
-        # Cells that close at once are formatted but empty, and take no room.
-        filled = rb"""\sr\s*=\s*["']([A-Za-z]{1,7})(\d{1,10})["'][^<>/]{0,200}>"""
-        height, letters = 0, set()
-        for reference in re.finditer(filled, xml):
-            letters.add(reference[1])
-            height = max(height, int(reference[2]))
-        width = max(map(_column_number, letters), default=0)
-        if height * width > limits.MAX_WORKBOOK_CELLS:
-            raise source.fault(
-                f"a sheet reaches to row {height:,} and column {width:,}, past the limit of "
-                f"{limits.MAX_WORKBOOK_CELLS:,} cells. Delete stray cells, or save it as CSV."
-            )
+        if name.lower().endswith("sharedstrings.xml"):
+            text_lengths = [len(item) for item in re.split(rb"<(?:\w+:)?si\b", xml)[1:]]
+        elif b"sheetData" in xml:
+            text_uses.update(map(int, _SHARED_TEXT.findall(xml)))
+            height, width = _extent(xml)
+            if height * width > limits.MAX_WORKBOOK_CELLS:
+                raise source.fault(
+                    f"a sheet reaches to row {height:,} and column {width:,}, past the limit of "
+                    f"{limits.MAX_WORKBOOK_CELLS:,} cells. Delete stray cells, or save it as CSV."
+                )
+    spelled_out = sum(length * text_uses[item] for item, length in enumerate(text_lengths))
+    limits.check_unpacked(source.name, packed, spelled_out)
+
+
+def _extent(xml: bytes) -> tuple[int, int]:
+    height = width = number = 0
+    letters = set()
+    for row in re.split(rb"<(?:\w+:)?row\b", xml)[1:]:
+        # Rows and cells may leave out their position, and then follow the one before.
+        given = re.match(rb"""[^>]*?\sr=["'](\d{1,10})""", row)
+        number = int(given[1]) if given else number + 1
+        if n_filled := row.count(b"</c>") + row.count(b":c>"):
+            positions = _FILLED_CELL.findall(row)
+            letters.update(column for column, _ in positions)
+            height = max(height, number, *{int(digits) for _, digits in positions})
+            width = max(width, n_filled)
+    return height, max([width, *map(_column_number, letters)])
 
 
 def _column_number(letters: bytes) -> int:

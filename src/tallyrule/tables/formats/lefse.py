@@ -15,6 +15,8 @@ def from_grid(grid: Grid, source: Source) -> Sheet | None:
     heading, *classes = grid.names
     if len(classes) < 4 or not all(grid.names) or len(set(classes)) > len(classes) / 2:
         return None
+    if len(set(classes)) < 2 or not grid.mostly_words[0]:
+        return None
     if names_identifiers(heading) or len(grid) < 4 or (grid.kinds[3:, 1:] == WORD).mean() > 0.2:
         return None
     names = grid.text(0)

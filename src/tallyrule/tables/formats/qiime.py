@@ -34,7 +34,7 @@ def from_bytes(data: bytes, source: Source) -> Sheet | None:
     sheet = biom.from_bytes(read_member(archive, table, source), source)
     if sheet is None:
         raise source.fault("the table in this QIIME 2 archive is damaged. Export it again.")
-    return sheet
+    return replace(sheet, unit="abundance") if "PresenceAbsence" in kind else sheet
 
 
 def from_text(text: bytes, source: Source) -> Grid | None:
