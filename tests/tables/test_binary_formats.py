@@ -62,6 +62,14 @@ def test_a_workbook_cell_is_named_by_its_row(clinic, read):
         read(workbook(data=[["Report"], [], *rows]))
 
 
+def test_a_formula_that_failed_is_a_gap_with_a_note(clinic, read):
+    rows = rows_of(clinic)
+    rows[1][1] = "#DIV/0!"
+    table = read(workbook(data=rows))
+    assert np.isnan(table.features.loc["P00", "age"])
+    assert any("#DIV/0!" in note for note in table.notes)
+
+
 def test_parquet_gives_the_same_numbers_at_any_precision(clinic, read):
     stored = clinic.astype({"age": "int16", "crp": "float32", "ward": "category"})
     stored["seen"] = pd.date_range("2024-01-01", periods=12)

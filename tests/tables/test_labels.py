@@ -53,6 +53,14 @@ def test_identifiers_that_a_program_altered_still_match(in_table, in_labels, cou
     assert any(note.startswith("Matched") for note in table.notes)
 
 
+def test_the_names_of_features_need_not_come_first(counts, read):
+    turned = counts.T.reset_index(names="taxon")
+    for text in (turned.to_csv(), turned[[*counts.index, "taxon"]].to_csv(index=False)):
+        assert read(text, metadata()).features.equals(counts)
+    with pytest.raises(InputError, match="no column names the features"):
+        read(counts.T.to_csv(index=False), metadata())
+
+
 def test_identifiers_are_text(read):
     table = read("id,x\n1.10,5\n1.1,6\n007,7\n7,9\n", "id,y\n7,d\n007,c\n1.1,b\n1.10,a\n")
     assert table.labels.to_dict() == {"1.10": "a", "1.1": "b", "007": "c", "7": "d"}

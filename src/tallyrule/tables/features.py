@@ -196,8 +196,8 @@ def _measured(
     if gaps.any() and unit:
         whole = unit in WHOLE and filled.sum(axis=1).min() * ROUNDING_SLACK >= WHOLE[unit]
         # Some programs leave a cell empty for every zero.
-        no_zeros = not (numbers == 0).any() and len(grid.names) >= WIDE and gaps.mean() > 0.3
-        if not (sheet.abundances or whole or no_zeros):
+        no_zeros = unit == "counts" and len(grid.names) >= WIDE and not (numbers == 0).any()
+        if not (_vouched_for(sheet) or whole or no_zeros):
             return numbers, None
         source.note(f"Counted {counted(gaps.sum(), 'missing abundance')} as zero.")
     if unit and (empty := np.flatnonzero(~filled[:, :200].any(axis=1))).size:
@@ -209,9 +209,13 @@ def _measured(
     return (filled if unit else numbers), unit
 
 
+def _vouched_for(sheet: Sheet) -> bool:
+    """Whether the format or the features' names say that the values are abundances."""
+    return sheet.abundances or mostly_taxa(sheet.values.names)
+
+
 def _unit(numbers: np.ndarray, sheet: Sheet) -> Unit | None:
-    known = sheet.abundances or mostly_taxa(sheet.values.names)
-    return sheet.unit or detect_unit(numbers, known_abundances=known)
+    return sheet.unit or detect_unit(numbers, known_abundances=_vouched_for(sheet))
 
 
 def _constants(numbers: np.ndarray, names: Sequence[str]) -> dict[str, str]:

@@ -31,10 +31,9 @@ def orient(content: Grid | Sheet, source: Source, known: Collection[str] = ()) -
     if isinstance(content, Sheet):
         return content
     grid = content
-    numbered = len(grid.names) > 2 and counts_rows(grid.numbers[:, 0])
-    name_column = 1 if numbered and grid.word_counts[1] == len(grid) else 0
     if source.samples_in == "rows":
         return Sheet(grid)
+    name_column = _name_column(grid, known)
     if source.samples_in is None:
         reason = _why_columns(grid, name_column, source, known)
         if reason is None:
@@ -42,9 +41,22 @@ def orient(content: Grid | Sheet, source: Source, known: Collection[str] = ()) -
         source.note(f"Samples are in columns, judging by {reason}. If not, give --samples-in rows.")
     if source.id_column is not None:
         name_column = source.column(source.id_column, grid.names, "--id-column")
-    elif name_column:
-        grid, name_column = grid.without_columns([0]), 0
+    elif grid.names[name_column] in known:
+        raise source.fault("its samples are in columns, but no column names the features. Add one.")
+    if name_column and not grid.names[0]:  # R's row numbers
+        grid, name_column = grid.without_columns([0]), name_column - 1
     return _with_annotations(samples_in_columns(grid, source, name_column), source)
+
+
+def _name_column(grid: Grid, known: Collection[str]) -> int:
+    """Where the features' names would be: first, unless that column counts or measures."""
+    worded = np.flatnonzero(grid.word_counts == len(grid))
+    if grid.word_counts[0] or not worded.size or len(grid.names) < 2:
+        return 0
+    first = grid.numbers[:, 0]
+    could_be_ids = (first % 1 == 0).all() and len(np.unique(first)) == len(first)
+    numbered = worded[0] == 1 and counts_rows(first)
+    return 0 if could_be_ids and not numbered and grid.names[0] not in known else int(worded[0])
 
 
 def _why_columns(
@@ -72,7 +84,7 @@ def _why_columns(
     in_rows = len(find_names(source.wanted, down))
     if in_header or in_rows:
         return "the names in its first column" if in_rows > in_header else None
-    if source.id_column or source.is_labels:
+    if source.id_column or source.is_labels or name_column > 1:
         return None
     reason = _why_columns_by_look(grid, grid.names[name_column], across, down)
     if reason is None and not grid.names[0] and grid.mostly_words.sum() == 1:

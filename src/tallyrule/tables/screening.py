@@ -47,11 +47,17 @@ def non_predictors(grid: Grid) -> dict[int, str]:
         if names_identifiers(name := grid.names[column])
         or may_name_rows(name)
         or _DATE_NAME.search(name)
+        or _among_day_counts(first[:, column]).any()
     ]
     named += [column for column, name in enumerate(grid.names) if not name]
     suspects = sorted({*named, *np.flatnonzero(may_count | (grid.word_counts > 0)).tolist()})
     reasons = {column: _why_no_predictor(grid, column) for column in suspects}
     return {column: reason for column, reason in reasons.items() if reason}
+
+
+def _among_day_counts(numbers: np.ndarray) -> np.ndarray:
+    """A spreadsheet's dates from 2000 to 2035 become these numbers if they lose their format."""
+    return (numbers >= 36_526) & (numbers < 49_675)
 
 
 def _why_no_predictor(grid: Grid, column: int) -> str | None:
@@ -68,7 +74,9 @@ def _why_no_predictor(grid: Grid, column: int) -> str | None:
             return "identifiers"
         if whole and distinct == len(grid) and may_name_rows(name):
             return "identifiers"
-        return "dates" if _DATE_NAME.search(name) and (numbers > 10_000).any() else None
+        named_dates = _DATE_NAME.search(name) and (numbers > 10_000).any()
+        day_counts = whole and distinct >= 10 and _among_day_counts(numbers).all()
+        return "dates" if named_dates or day_counts else None
 
     filled = grid.kinds[:, column] < GAP
     texts = [text for text, present in zip(grid.text(column), filled, strict=True) if present]

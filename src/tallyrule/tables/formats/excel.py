@@ -53,6 +53,8 @@ def _check_size(archive: zipfile.ZipFile, packed: int, source: Source) -> None:
             text_lengths = [len(item) for item in re.split(rb"<(?:\w+:)?si\b", xml)[1:]]
         elif b"sheetData" in xml:
             text_uses.update(map(int, _SHARED_TEXT.findall(xml)))
+            if errors := xml.count(b' t="e"'):
+                source.note(f"Errors such as #DIV/0! count as missing; a sheet has {errors:,}.")
             height, width = _extent(xml)
             if height * width > limits.MAX_WORKBOOK_CELLS:
                 raise source.fault(
@@ -65,7 +67,7 @@ def _check_size(archive: zipfile.ZipFile, packed: int, source: Source) -> None:
 
 def _extent(xml: bytes) -> tuple[int, int]:
     height = width = number = 0
-    letters = set()
+    letters: set[bytes] = set()
     for row in re.split(rb"<(?:\w+:)?row\b", xml)[1:]:
         # Rows and cells may leave out their position, and then follow the one before.
         given = re.match(rb"""[^>]*?\sr=["'](\d{1,10})""", row)
