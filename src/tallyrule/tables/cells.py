@@ -34,11 +34,11 @@ GAP_SPELLINGS = (
 )
 _DASHES = pa.array(["-", "--", "–", "—", "None", "missing", "Missing", "unknown", "Unknown"])
 _GAPS = pa.array(GAP_SPELLINGS)
-_PLAIN = r"^[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?$"
 _SPACE = "[ '’\u00a0\u202f]"
 _LEAD = r"^[-+]?[1-9]\d{0,2}"
 # Kind, pattern, what to delete. The first that fits a cell counts.
-_LOCAL_SPELLINGS = (
+_NUMBER_SPELLINGS = (
+    (NUMBER, r"^[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?$", None),
     (EITHER, _LEAD + r",\d{3}$", None),
     (DECIMAL_COMMA, r"^[-+]?\d*,\d+([eE][-+]?\d+)?$", None),
     (DECIMAL_COMMA, _LEAD + rf"((\.|{_SPACE})\d{{3}})+,\d+$", rf"\.|{_SPACE}"),
@@ -77,26 +77,37 @@ def _cast_into(numbers: np.ndarray, cells: pa.Array) -> bool:
 def _classify_mixed(cells: pa.Array, numbers: np.ndarray, kinds: np.ndarray) -> None:
     """Fill `numbers` and `kinds`, looking at each distinct spelling once."""
     coded = cells.dictionary_encode()
-    spellings = pc.replace_substring(pc.utf8_trim_whitespace(coded.dictionary), "−", "-")
-    values = np.full(len(spellings), np.nan)
-    kind = np.full(len(spellings), WORD, np.uint8)
-    plain = matches(spellings, _PLAIN)
-    values[plain], kind[plain] = spellings.filter(plain).cast(pa.float64()).to_numpy(), NUMBER
-    for local_kind, pattern, separator in _LOCAL_SPELLINGS:
-        open_cells = np.flatnonzero(kind == WORD)
-        fitting = open_cells[matches(spellings.take(open_cells), pattern)]
-        if fitting.size:
-            digits = spellings.take(fitting)
-            digits = pc.replace_substring_regex(digits, separator, "") if separator else digits
-            values[fitting] = pc.replace_substring(digits, ",", ".").cast(pa.float64()).to_numpy()
-            kind[fitting] = local_kind
-    overflowed = np.isinf(values)
-    values[overflowed], kind[overflowed] = np.nan, WORD
+    spellings = pc.utf8_trim_whitespace(coded.dictionary)
+    kind = np.full(len(spellings), NUMBER, np.uint8)
     kind[_mask(pc.is_in(spellings, _DASHES))] = DASH
     kind[_mask(pc.is_in(pc.ascii_lower(spellings), _GAPS))] = GAP
     kind[_mask(pc.equal(spellings, ""))] = EMPTY
+    filled = np.flatnonzero(kind == NUMBER)
+    values, parsed = np.full(len(spellings), np.nan), np.empty(len(filled))
+    if not _cast_into(parsed, spellings.take(filled)):
+        parsed, kind[filled] = _by_pattern(spellings.take(filled))
+    values[filled] = parsed
     codes = coded.indices.to_numpy()
     numbers[:], kinds[:] = values[codes], kind[codes]
+
+
+def _by_pattern(spellings: pa.Array) -> tuple[np.ndarray, np.ndarray]:
+    spellings = pc.replace_substring(spellings, "−", "-")
+    values = np.full(len(spellings), np.nan)
+    kind = np.full(len(spellings), WORD, np.uint8)
+    for number_kind, pattern, separator in _NUMBER_SPELLINGS:
+        untold = np.flatnonzero(kind == WORD)
+        if not untold.size:
+            break
+        fitting = untold[matches(spellings.take(untold), pattern)]
+        digits = spellings.take(fitting)
+        if separator and fitting.size:
+            digits = pc.replace_substring_regex(digits, separator, "")
+        values[fitting] = pc.replace_substring(digits, ",", ".").cast(pa.float64()).to_numpy()
+        kind[fitting] = number_kind
+    overflowed = np.isinf(values)
+    values[overflowed], kind[overflowed] = np.nan, WORD
+    return values, kind
 
 
 def _mask(flags: pa.Array) -> np.ndarray:

@@ -162,16 +162,16 @@ def _text_columns(grid: Grid, sheet: Sheet, source: Source) -> np.ndarray:
     declared = set(sheet.categorical)
     is_text = np.array([name in declared for name in grid.names], bool)
     for column in np.flatnonzero((grid.word_counts > 0) & ~is_text).tolist():
-        name, kinds, texts = grid.names[column], grid.kinds[:, column], grid.text(column)
+        name, kinds = grid.names[column], grid.kinds[:, column]
         numbers = grid.numbers[kinds < WORD, column]
-        words = {text for text, kind in zip(texts, kinds, strict=True) if kind == WORD}
+        words = grid.distinct(column, kinds == WORD)
         measured = len(np.unique(numbers)) > max(5, len(words))
         if len(numbers) >= grid.word_counts[column] or measured or sheet.abundances:
             raise source.fault(
                 f"{stray_cells(grid, column, sheet.ids or [])}. If the column holds categories, "
                 f"give --categorical {name!r}; to do without it, --ignore {name!r}."
             )
-        if holds_amounts(texts):
+        if holds_amounts(words):
             raise source.fault(
                 f"column {name!r} holds numbers with a unit or sign typed in, such as "
                 f"{min(words)!r}. Keep only the numbers in its cells, or give --ignore {name!r}."

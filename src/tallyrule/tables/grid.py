@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from tallyrule.tables.cells import NUMBER, WORD, classify, matches
+from tallyrule.tables.cells import NUMBER, WORD, classify
 from tallyrule.tables.names import tidy
 
 _EDGE = 100
@@ -100,12 +100,17 @@ class Grid:
     def spelled(self, rows: Any, columns: Any) -> pa.Array:
         return self.spellings.take(self.rows.starts[rows] + self.columns.starts[columns])
 
+    def levels(self, column: int) -> tuple[np.ndarray, list[str]]:
+        """A column's text as codes into its spellings, which once tidied need not all differ."""
+        coded = self.spelled(slice(None), column).dictionary_encode()
+        return coded.indices.to_numpy(), [tidy(text) for text in coded.dictionary.to_pylist()]
+
     def text(self, column: int) -> list[str]:
-        spelled = self.spelled(slice(None), column)
-        texts = spelled.to_numpy(zero_copy_only=False)
-        untidy = np.flatnonzero(matches(spelled, "[^ -~]|^ | $|  "))
-        texts[untidy] = [tidy(text) for text in texts[untidy]]
-        return texts.tolist()
+        codes, spellings = self.levels(column)
+        return np.array(spellings, dtype=object)[codes].tolist()
+
+    def distinct(self, column: int, rows: np.ndarray) -> set[str]:
+        return set(map(tidy, self.spelled(rows, column).unique().to_pylist()))
 
     def cell(self, row: int, column: int) -> str:
         return tidy(self.spelled([row], column)[0].as_py())

@@ -95,6 +95,8 @@ def _consider(grid: Grid, column: int, source: Source) -> Candidate | None:
     named = names_identifiers(name)
     if not (is_text or named or may_name_rows(name) or column == 0):
         return None
+    if len(grid.spelled(slice(None), column).unique()) <= len(grid) / 2:
+        return None
     ids = _ids(grid, column)
     distinct = len(set(ids) - {""})
     unique = distinct == len(ids)

@@ -78,30 +78,25 @@ def _why_no_predictor(grid: Grid, column: int) -> str | None:
         day_counts = whole and distinct >= 10 and _among_day_counts(numbers).all()
         return "dates" if named_dates or day_counts else None
 
-    filled = grid.kinds[:, column] < GAP
-    texts = [text for text, present in zip(grid.text(column), filled, strict=True) if present]
-    distinct = len(set(texts))
-    if holds_dates(texts):
+    kinds = grid.kinds[:, column]
+    words = grid.distinct(column, kinds == WORD)
+    if holds_dates(sorted(words)):
         return "dates"
-    if names_identifiers(name) and distinct > 2:
+    if names_identifiers(name) and len(words) > 2:
         return "identifiers"
     if _REMARK_NAME.fullmatch(name):
         return "free text"
     # Numbers with their unit typed in vary too, but must not be dropped as if they were prose.
-    words = {
-        text for text, kind in zip(texts, grid.kinds[filled, column], strict=True) if kind == WORD
-    }
-    if len(words) > len(texts) / 2 and not holds_amounts(texts):
-        if np.mean([text.count(" ") for text in words]) >= 2 and distinct > 3:
+    if len(words) > (kinds < GAP).sum() / 2 and not holds_amounts(words):
+        if len(words) > 3 and np.mean([text.count(" ") for text in words]) >= 2:
             return "free text"
-        if distinct > 10:
+        if len(words) > 10:
             return "identifiers or free text"
     return None
 
 
-def holds_amounts(texts: Sequence[str]) -> bool:
+def holds_amounts(distinct: set[str]) -> bool:
     """Whether a column of many values is numbers with one unit typed in, such as `72 kg`."""
-    distinct = set(texts) - {""}
     amounts = (
         re.fullmatch(r"([$€£(]?)[-+]?\d[\d.,]*( ?[^\W\d][\w/²]*| ?[%)€-])?", t) for t in distinct
     )

@@ -106,9 +106,12 @@ def categories(grid: Grid, column: int, source: Source | None) -> list[str | Non
 
     With a `source` to tell, spellings that differ only in case become the commonest one.
     """
-    gaps = (grid.kinds[:, column] >= GAP).tolist()
-    texts = [None if gap else text for text, gap in zip(grid.text(column), gaps, strict=True)]
-    counts = Counter(filter(None, texts))
+    codes, texts = grid.levels(column)
+    present = grid.kinds[:, column] < GAP
+    counts = Counter[str]()
+    for text, count in zip(texts, np.bincount(codes[present]).tolist(), strict=False):
+        if text and count:
+            counts[text] += count
     spelling = {text: plain_value(text) for text in counts}
     # In a genotype such as Aa, case is the meaning.
     if source and not any(re.fullmatch(r"(.)(?!\1)(?i:\1)", text) for text in counts):
@@ -122,7 +125,8 @@ def categories(grid: Grid, column: int, source: Source | None) -> list[str | Non
                 f"{' and so on' * (len(changes) > 5)}, since case makes no new value."
             )
         spelling = merged
-    return [spelling.get(text or "") for text in texts]
+    values = np.array([*map(spelling.get, texts), None], dtype=object)
+    return values[np.where(present, codes, -1)].tolist()
 
 
 def stray_cells(grid: Grid, column: int, ids: Sequence[str]) -> str:
