@@ -21,6 +21,7 @@ def notes(table):
         ("seen", ["5 Mar 2024", "17 Mar 2024"] * 6, "dates"),
         ("visit_date", [20240305, 20240317] * 6, "dates"),
         ("seen", range(45_300, 45_420, 10), "dates"),
+        ("phone", range(5550100, 5550220, 10), "personal details"),
         ("story", [f"came in after {n} days of pain" for n in range(12)], "free text"),
         ("Comments", ["recheck", *[""] * 11], "free text"),
         ("site", ["Leeds"] * 12, "constants"),

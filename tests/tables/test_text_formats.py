@@ -194,6 +194,8 @@ def test_arff(read):
 def test_lefse_rows_of_facts_are_no_features(read):
     text = tabs("""
         oxygen      high  high  low  low
+        age         61    45    70   52
+        stage       0     1     1    2
         subject_id  11    12    13   14
         B           9     8     7    6
         B|X         4     8     0    1

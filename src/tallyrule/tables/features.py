@@ -1,5 +1,6 @@
 """Turn a sheet's columns into a DataFrame of features, for training or for a trained rule."""
 
+import re
 from collections import defaultdict
 from collections.abc import Collection, Sequence
 from dataclasses import replace
@@ -108,9 +109,9 @@ def _sample_totals(grid: Grid) -> dict[int, str]:
 
 def _beside_taxa(names: Sequence[str]) -> dict[int, str]:
     """Age or read depth among lineages would count towards each sample's total."""
-    if "__" not in "".join(names):
+    if not re.search(r"__|\|", "".join(names)):
         return {}
-    others = [j for j, name in enumerate(names) if not is_lineage(name)]
+    others = [j for j, name in enumerate(names) if not is_lineage(name) and "|" not in name]
     if len(names) - len(others) < max(10, 2 * len(others)):
         return {}
     unnamed_taxa = ("unassigned", "unclassified", "unknown", "other")

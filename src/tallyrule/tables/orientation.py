@@ -11,7 +11,7 @@ from tallyrule.tables.identifiers import best_known, candidates
 from tallyrule.tables.joining import match_ids
 from tallyrule.tables.names import find_names, loose, may_name_rows, names_identifiers
 from tallyrule.tables.screening import counts_rows
-from tallyrule.tables.sheet import Sheet, samples_in_columns
+from tallyrule.tables.sheet import Sheet, count_leading_facts, samples_in_columns
 from tallyrule.tables.source import Source
 
 _FEATURE_HEADING = re.compile(
@@ -134,12 +134,10 @@ def _adds_up(totals: np.ndarray) -> bool:
 
 
 def _with_annotations(sheet: Sheet, source: Source) -> Sheet:
-    """PCL files put facts about the samples, numeric ones too, in rows above the features."""
     grid = sheet.values
     assert isinstance(grid, Grid)
-    worded = np.flatnonzero(grid.word_counts > len(grid) / 2)
-    count = worded[-1] + 1 if worded.size else 0
-    if count == 0 or len(grid.names) - count < max(20, 2 * count) or source.is_labels:
+    count = count_leading_facts(grid, max(20, 2 * len(grid.names) // 3))
+    if count == 0 or source.is_labels:
         return sheet
     source.note(
         f"The rows down to {grid.names[count - 1]!r} describe the samples; none is a feature."

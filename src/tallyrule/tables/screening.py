@@ -21,6 +21,11 @@ _DATE = re.compile(
 )
 _DATE_NAME = re.compile(r"(^|[\W_])(date|dob|timestamp|datetime)([\W_]|$)|(?-i:[a-z]Date)", re.I)
 _REMARK_NAME = re.compile(r"(.*[\W_])?(comments?|notes?|remarks?|description|free.?text)", re.I)
+_PERSONAL_NAME = re.compile(
+    r"((first|last|full|sur|fore|given|family)[ _.]?)?name([ _.](first|last))?"
+    r"|(tele)?phone([ _.](no|number))?|e-?mail|address|initials",
+    re.IGNORECASE,
+)
 _SENTINELS = (-9999, -999, -99, -9, 99, 999, 9999)
 
 
@@ -47,6 +52,7 @@ def non_predictors(grid: Grid) -> dict[int, str]:
         if names_identifiers(name := grid.names[column])
         or may_name_rows(name)
         or _DATE_NAME.search(name)
+        or _PERSONAL_NAME.fullmatch(name)
         or _among_day_counts(first[:, column]).any()
     ]
     named += [column for column, name in enumerate(grid.names) if not name]
@@ -67,6 +73,8 @@ def _why_no_predictor(grid: Grid, column: int) -> str | None:
         return "row counters"
     if not name:
         return "columns without a heading"
+    if _PERSONAL_NAME.fullmatch(name) and len(set(grid.text(column))) > len(grid) / 2:
+        return "personal details"
     if not grid.mostly_words[column]:
         distinct = len(np.unique(numbers))
         whole = bool((numbers % 1 == 0).all())
@@ -123,10 +131,14 @@ def giveaways(features: pd.DataFrame, is_positive: np.ndarray) -> list[str]:
     )
     if log_arrangements < math.log(40 * features.shape[1]):
         return []
-    numeric = np.array([dtype.kind == "f" for dtype in features.dtypes], bool)
+    dtypes = features.dtypes.tolist()
+    numeric = np.array([dtype.kind == "f" for dtype in dtypes], bool)
     # A few samples of each class rule out nearly every column.
     glance = np.r_[np.flatnonzero(is_positive)[:12], np.flatnonzero(~is_positive)[:12]]
-    few = features.iloc[glance].loc[:, numeric].to_numpy(float)
+    if all(isinstance(dtype, pd.SparseDtype) for dtype in dtypes):
+        few = features.sparse.to_coo().tocsr()[glance].toarray()
+    else:
+        few = features.iloc[glance].loc[:, numeric].to_numpy(float)
     possible = ~numeric
     possible[numeric] = _separates(few, is_positive[glance])
     return [name for name in features.columns[possible] if _gives_away(features[name], is_positive)]

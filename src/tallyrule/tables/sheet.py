@@ -1,5 +1,6 @@
 """What a format makes of a file: samples in rows, their columns not yet interpreted."""
 
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from typing import Any
@@ -15,6 +16,10 @@ from tallyrule.tables.source import Source
 
 # Columns of numbers that describe a feature and are no sample.
 _NUMERIC_ANNOTATIONS = {"ncbitaxid", "taxonomyid", "taxid", "cladetaxid", "entrezid", "length"}
+
+
+_SAMPLE_ROW = re.compile(r"#?((sample|subject|patient)[ _.-]?(id)?|id)", re.IGNORECASE)
+_MOST_FACTS = 200
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,6 +61,14 @@ class Sheet:
             ids=self.ids and [self.ids[row] for row in chosen],
             annotations=self.annotations and self.annotations.take_rows(chosen),
         )
+
+
+def count_leading_facts(turned: Grid, least_features: int) -> int:
+    """LEfSe and PCL files put facts about the samples, numeric ones too, above the features."""
+    top = range(min(_MOST_FACTS, len(turned.names) - least_features))
+    facts = [j for j in top if turned.mostly_words[j] or _SAMPLE_ROW.fullmatch(turned.names[j])]
+    count = facts[-1] + 1 if facts else 0
+    return 0 if turned.mostly_words[count:].any() else count
 
 
 def samples_in_columns(grid: Grid, source: Source, name_column: int = 0, **facts: Any) -> Sheet:

@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from tallyrule.tables.cells import WORD
+from tallyrule.errors import listing
 from tallyrule.tables.grid import Grid
 from tallyrule.tables.names import names_identifiers, repeated
-from tallyrule.tables.sheet import Sheet
+from tallyrule.tables.sheet import Sheet, count_leading_facts
 from tallyrule.tables.source import Source
 
 SAMPLES_IN = "columns"
@@ -17,16 +17,17 @@ def from_grid(grid: Grid, source: Source) -> Sheet | None:
         return None
     if len(set(classes)) < 2 or not grid.mostly_words[0]:
         return None
-    if names_identifiers(heading) or len(grid) < 4 or (grid.kinds[3:, 1:] == WORD).mean() > 0.2:
+    values = grid.without_columns([0]).transposed(grid.text(0))
+    n_facts = count_leading_facts(values, least_features=2)
+    if names_identifiers(heading) or len(grid) < 3 or values.mostly_words[n_facts:].any():
         return None
-    names = grid.text(0)
-    values = grid.without_columns([0]).transposed(names)
-    # A subclass and a subject may follow the class.
-    described = [j for j in (0, 1) if values.word_counts[j] or names_identifiers(names[j])]
-    described = list(range(max(described, default=-1) + 1))
-    columns = [classes, *map(values.text, described)]
-    facts = Grid.from_columns([heading, *names[: len(described)]], columns, np.ones(len(classes)))
-    numbered = [str(number + 1) for number in range(len(classes))]
-    ids = next((column for column in columns if not repeated(column)), numbered)
-    source.note(f"Read as LEfSe input, with samples in columns and classes in the row {heading!r}.")
-    return Sheet(values.without_columns(described), ids, facts)
+    names = [heading, *values.names[:n_facts]]
+    columns = [classes, *map(values.text, range(n_facts))]
+    distinct = [j for j, column in enumerate(columns) if not repeated(column)]
+    naming = [j for j in distinct if names_identifiers(names[j]) or values.mostly_words[j - 1]]
+    ids = columns[naming[0]] if naming else [str(number + 1) for number in range(len(classes))]
+    source.note(
+        f"Read as LEfSe input, with samples in columns. These rows are no features: {listing(names)}."
+    )
+    facts = Grid.from_columns(names, columns, np.ones(len(classes)))
+    return Sheet(values.without_columns(range(n_facts)), ids, facts)
