@@ -3,6 +3,7 @@
 import os
 import secrets
 import shutil
+from collections.abc import Iterable
 from pathlib import Path
 
 from tallyrule.errors import InputError
@@ -10,13 +11,15 @@ from tallyrule.errors import InputError
 PathLike = str | os.PathLike[str]
 
 
-def check_writable(path: PathLike) -> None:
+def check_writable(path: PathLike, inputs: Iterable[PathLike | None] = ()) -> None:
     """Refuse a hopeless destination early, before a long computation is spent on it."""
     target = Path(path)
     if target.is_dir():
         raise InputError(f"Cannot write {path}: it is a folder. Give a file name.")
     if not target.parent.is_dir():
         raise InputError(f"Cannot write {path}: the folder {target.parent} does not exist.")
+    if target.is_file() and any(p and Path(p).exists() and target.samefile(p) for p in inputs):
+        raise InputError(f"Cannot write {path}: it is one of the inputs. Give another name.")
 
 
 def write_atomically(path: PathLike, content: str | bytes) -> None:

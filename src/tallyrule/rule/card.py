@@ -8,7 +8,7 @@ import numpy as np
 
 from tallyrule.decimals import written
 from tallyrule.errors import counted
-from tallyrule.rule.model import Rule, Tally
+from tallyrule.rule.model import Certificate, Rule, Tally
 from tallyrule.rule.names import quoted, short_names
 from tallyrule.rule.samples import Samples
 from tallyrule.rule.terms import Category, Condition, Log, Missing, Presence, Term
@@ -125,7 +125,7 @@ def _sections(rule: Rule, positive: str) -> tuple[Section, ...]:
 
 
 def _notes(rule: Rule, positive: str) -> tuple[str, ...]:
-    def uses(kind: type[Term]) -> bool:
+    def uses(kind: type) -> bool:
         return any(isinstance(term, kind) for term in rule.terms)
 
     notes = []
@@ -177,18 +177,14 @@ def _wilson_interval(tally: Tally) -> tuple[float, float]:
 
 
 def _fit(rule: Rule, positive: str) -> tuple[str, ...]:
-    training, certificate = rule.training, rule.training.certificate
+    training = rule.training
     lines = [
         f"Training fit on {counted(training.samples, 'sample')} ({training.positives:,.0f} "
         f"{positive}), which flatters the rule:",
         f"  AUC {training.auc:.3f}, accuracy {training.accuracy:.1%}, "
         f"sensitivity {training.sensitivity:.1%}, specificity {training.specificity:.1%}",
     ]
-    loss = "Logistic loss" if certificate.margin is None else "Hinge risk"
-    at_margin = "" if certificate.margin is None else f" at margin {certificate.margin:.3g}"
-    floor = math.floor(certificate.lower_bound * 1000) / 1000
-    standing = "proven optimal" if certificate.optimal else f"no allowed rule is below {floor:.3f}"
-    lines.append(f"  {loss} {certificate.risk:.3f}{at_margin}; {standing}.")
+    lines.append(f"  {_standing(training.certificate)}")
     if training.held_out_auc is None:
         lines.append("Probabilities were fitted on the training samples.")
     else:
@@ -202,6 +198,16 @@ def _fit(rule: Rule, positive: str) -> tuple[str, ...]:
             "use balanced class weights or a floor on sensitivity."
         )
     return tuple(lines)
+
+
+def _standing(certificate: Certificate) -> str:
+    if certificate.margin is None:
+        return f"Log loss {certificate.risk:.3f}"
+    risk = f"Hinge risk {certificate.risk:.3f} at margin {certificate.margin:.3g}"
+    if certificate.optimal:
+        return f"{risk}, proven optimal"
+    floor = math.floor(certificate.lower_bound * 1000) / 1000
+    return f"{risk}; no allowed rule is below {floor:.3f}" if floor else risk
 
 
 def _risk_at(rule: Rule, total: int) -> float:

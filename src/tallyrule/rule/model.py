@@ -10,7 +10,7 @@ from tallyrule.abundance import Unit
 from tallyrule.errors import InputError, did_you_mean, listing
 from tallyrule.files import PathLike, write_atomically
 from tallyrule.rule.samples import Samples
-from tallyrule.rule.terms import Term
+from tallyrule.rule.terms import Term, total_of
 from tallyrule.rule.units import Abundances
 
 Kind = Literal["signature", "checklist", "points"]
@@ -113,10 +113,7 @@ class Rule:
                 f"The rule needs {listing(absent)}, which the samples lack."
                 + did_you_mean(absent[0], set(table.names) - set(self.columns))
             )
-        scores = np.zeros(len(table))
-        for term in self.terms:
-            scores += term.points * term.values(table)
-        return scores
+        return total_of(self.terms, table)
 
     def probability(self, samples: Any) -> np.ndarray:
         """Each sample's probability of the positive class."""

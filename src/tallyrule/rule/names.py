@@ -28,8 +28,8 @@ def _last_rank(name: str) -> str:
     ranks = [rank.strip(' "') for rank in re.split(r"[|;]", name)]
     if not all(_RANK_PREFIX.match(rank) for rank in ranks if rank):
         return name
-    named = [taxon for rank in ranks if (taxon := _RANK_PREFIX.sub("", rank))]
+    named = [rank for rank in ranks if _RANK_PREFIX.sub("", rank)]
     if not named:
         return name
-    # A bare species epithet such as "coli" means nothing without its genus.
-    return " ".join(named[-2:]) if named[-1][0].islower() else named[-1]
+    # A bare species epithet such as "s__coli" means nothing without its genus.
+    return " ".join(named[-2:]) if _RANK_PREFIX.sub("", named[-1])[0].islower() else named[-1]

@@ -42,6 +42,7 @@ class Samples:
     """Rows of named columns. An array's columns are called `x0`, `x1`, ... unless named here."""
 
     def __init__(self, data: Any, names: Sequence[str] | None = None) -> None:
+        self._levels: dict[str, tuple[np.ndarray, list[str]]] = {}
         frame = as_frame(data)
         if frame is not None:
             self.data, self.ids = frame, frame.index
@@ -69,6 +70,12 @@ class Samples:
             return set()
         return {name for name, count in Counter(self.names).items() if count > 1}
 
+    @cached_property
+    def dtypes(self) -> list[Any]:
+        if isinstance(self.data, pd.DataFrame):
+            return self.data.dtypes.tolist()
+        return [self.data.dtype] * len(self.names)
+
     def position(self, name: str) -> int:
         if name not in self:
             raise InputError(f"There is no column {name!r}.{did_you_mean(name, self.names)}")
@@ -90,7 +97,7 @@ class Samples:
     def column(self, name: str) -> pd.Series:
         position = self.position(name)
         if isinstance(self.data, pd.DataFrame):
-            column = self.data.iloc[:, position]
+            column = self.data[self.data.columns[position]]
             return column.sparse.to_dense() if isinstance(column.dtype, pd.SparseDtype) else column
         if isinstance(self.data, np.ndarray):
             return pd.Series(self.data[:, position], copy=False)
@@ -127,7 +134,12 @@ class Samples:
 
     def levels(self, name: str) -> tuple[np.ndarray, list[str]]:
         """A column as codes into its sorted category names. A gap has the code -1."""
-        column = self.column(name)
+        if name not in self._levels:
+            self._levels[name] = self._coded(self.column(name))
+        return self._levels[name]
+
+    @staticmethod
+    def _coded(column: pd.Series) -> tuple[np.ndarray, list[str]]:
         try:
             codes, distinct = pd.factorize(column)
         except TypeError:  # cells such as lists cannot be hashed

@@ -2,6 +2,7 @@
 
 import operator
 from abc import ABC, abstractmethod
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Literal
 
@@ -26,6 +27,11 @@ class Term(ABC):
 
     column: str
     points: int
+
+    @property
+    def direction(self) -> int:
+        """+1 if the value rises with the column, -1 if it falls, 0 if the column has no order."""
+        return 1
 
     @abstractmethod
     def values(self, samples: Samples) -> np.ndarray:
@@ -134,6 +140,10 @@ class Cut(Condition):
     comparison: Comparison
     value: float
 
+    @property
+    def direction(self) -> int:
+        return 1 if ">" in self.comparison else -1
+
     def test(self, samples: Samples) -> tuple[np.ndarray, np.ndarray]:
         numbers = samples.numbers(self.column, as_written=True)
         return COMPARISONS[self.comparison](numbers, self.value), np.isnan(numbers)
@@ -152,6 +162,10 @@ class Category(Condition):
     levels: tuple[str, ...]
     negated: bool
     known: tuple[str, ...]  # every level seen in training
+
+    @property
+    def direction(self) -> int:
+        return 0
 
     def test(self, samples: Samples) -> tuple[np.ndarray, np.ndarray]:
         codes, found = samples.levels(self.column)
@@ -180,6 +194,10 @@ class YesNo(Condition):
     answer: bool
     coded: bool  # written as 1 and 0 in training, so the card speaks of those
 
+    @property
+    def direction(self) -> int:
+        return 1 if self.answer else -1
+
     def test(self, samples: Samples) -> tuple[np.ndarray, np.ndarray]:
         codes, found = samples.levels(self.column)
         unseen = [level for level in found if level.lower() not in YES_WORDS + NO_WORDS]
@@ -203,12 +221,23 @@ class YesNo(Condition):
 
 @dataclass(frozen=True)
 class Missing(Condition):
+    @property
+    def direction(self) -> int:
+        return 0
+
     def test(self, samples: Samples) -> tuple[np.ndarray, np.ndarray]:
         gaps = samples.levels(self.column)[0] < 0
         return gaps, gaps
 
     def describe(self, name: str) -> str:
         return f"{name} is missing"
+
+
+def total_of(terms: Iterable[Term], samples: Samples) -> np.ndarray:
+    scores = np.zeros(len(samples))
+    for term in terms:
+        scores += term.points * term.values(samples)
+    return scores
 
 
 # The names under which terms are saved. They are part of the file format.

@@ -1,0 +1,54 @@
+"""`tallyrule fit`."""
+
+from pathlib import Path
+from typing import Annotated
+
+from cyclopts import Parameter
+
+from tallyrule.cli.messages import note
+from tallyrule.cli.rule_options import RuleOptions
+from tallyrule.cli.table_options import TableOptions
+from tallyrule.errors import InputError
+from tallyrule.files import check_writable
+
+
+def fit(
+    table: Path,
+    /,
+    *,
+    output: Annotated[Path | None, Parameter(name=["--output", "-o"], metavar="FILE")] = None,
+    group: Annotated[str | None, Parameter(metavar="COLUMN")] = None,
+    jobs: int | None = None,
+    learning: RuleOptions | None = None,
+    reading: TableOptions | None = None,
+) -> None:
+    """Learn a rule from a table, and print its card.
+
+    Parameters
+    ----------
+    table
+        The samples and their features.
+    output
+        Save the rule here, for `predict` and `export`.
+    group
+        A column, such as the patient, whose samples stay together in held-out folds.
+    jobs
+        Threads for large tables; by default every core. The rule does not depend on it.
+    """
+    learning, reading = learning or RuleOptions(), reading or TableOptions()
+    if output:
+        check_writable(output, inputs=[table, reading.labels])
+    data = reading.read(table, group=group, keep=learning.require)
+    note(*data.notes)
+    model = learning.classifier(data).set_params(n_jobs=jobs)
+    try:
+        model.fit(data.features, data.labels, groups=data.groups)
+    except InputError as error:
+        raise InputError(f"{table}: {error}") from None
+    if model.max_terms == "auto":
+        note(f"Chose --terms {model.max_terms_}, the fewest that did about as well as any.")
+    if output:
+        model.rule_.save(output)
+    print(model.rule_)
+    if output:
+        note(f"Saved the rule. To use it: tallyrule predict {output} TABLE")

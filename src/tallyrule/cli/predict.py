@@ -1,0 +1,50 @@
+"""`tallyrule predict`."""
+
+import sys
+from pathlib import Path
+from typing import Annotated
+
+from cyclopts import Parameter
+
+from tallyrule.cli.messages import note
+from tallyrule.cli.table_options import FileOptions
+from tallyrule.errors import InputError
+from tallyrule.files import check_writable, write_atomically
+
+
+def predict(
+    rule: Path,
+    table: Path,
+    /,
+    *,
+    output: Annotated[Path | None, Parameter(name=["--output", "-o"], metavar="FILE")] = None,
+    reading: FileOptions | None = None,
+) -> None:
+    """Score new samples with a saved rule, as CSV: sample, score, probability, prediction.
+
+    Parameters
+    ----------
+    rule
+        A file that `fit -o` wrote.
+    table
+        The samples. Columns match by name, and no labels are needed.
+    output
+        Write here, not to standard output.
+    """
+    from tallyrule.rule import load
+    from tallyrule.rule.predictions import columns_by_type, predictions_csv
+
+    if output:
+        check_writable(output, inputs=[rule, table])
+    saved = load(rule)
+    numeric, text = columns_by_type(saved)
+    data = (reading or FileOptions()).read_samples(table, numeric=numeric, text=text)
+    note(*data.notes)
+    try:
+        result = predictions_csv(saved, data.features)
+    except InputError as error:
+        raise InputError(f"{table}: {error}") from None
+    if output:
+        write_atomically(output, result)
+    else:
+        sys.stdout.write(result)

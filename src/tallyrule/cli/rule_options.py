@@ -1,0 +1,167 @@
+"""The flags that say what rule to learn, shared by `fit` and `evaluate`."""
+
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Annotated, Any, Literal
+
+from cyclopts import Group, Parameter
+
+import tallyrule
+from tallyrule.cli.messages import note
+from tallyrule.errors import InputError
+
+if TYPE_CHECKING:
+    from tallyrule.estimators.learner import RuleLearner
+    from tallyrule.tables import Table
+
+_RULE = Parameter(group=Group("The rule", sort_key=2))
+_CONSTRAINT = Parameter(group=Group("Constraints", sort_key=3))
+_SEARCH = Parameter(group=Group("The search", sort_key=4))
+_REPEATED = Parameter(negative=(), show_default=False)
+
+_CLASSIFIERS = {
+    "signature": "SignatureClassifier",
+    "checklist": "ChecklistClassifier",
+    "points": "PointScoreClassifier",
+}
+_FLAGS = {"cuts": "--cut", "max_terms": "--terms"}
+
+
+@Parameter(name="*")
+@dataclass(kw_only=True)
+class RuleOptions:
+    kind: Annotated[Literal["signature", "checklist", "points"] | None, _RULE] = None
+    """By default a signature for abundances and wide numeric tables, else a point score."""
+    terms: Annotated[str | None, _RULE, Parameter(metavar="K")] = None
+    """The most terms, or "auto". By default 10 for a signature, 8 for a checklist, 5 for points."""
+    scale: Annotated[Literal["auto", "log", "raw", "presence", "standard"] | None, _RULE] = None
+    """How a signature reads its columns."""
+    proportions: Annotated[bool | None, _RULE] = None
+    """Divide each sample of a signature by its total. By default, done for read counts."""
+    balanced: Annotated[bool | None, _RULE, Parameter(negative=())] = None
+    """Give a signature as many terms for as against: a log-ratio."""
+    max_points: Annotated[int | None, _RULE] = None
+    """The most points for one item of a point score; 5 by default."""
+    items_per_column: Annotated[int | None, _RULE] = None
+    """The most items of a checklist on one column; 1 by default."""
+    cut: Annotated[list[str], _RULE, _REPEATED, Parameter(metavar="CUT")] = field(
+        default_factory=list
+    )
+    """Your own cuts for a column, as age=50,65 or 'age>=65'. Repeat for more."""
+
+    require: Annotated[list[str], _CONSTRAINT, _REPEATED, Parameter(metavar="COLUMN")] = field(
+        default_factory=list
+    )
+    """A column that the rule must use. Repeat for more."""
+    exclude: Annotated[list[str], _CONSTRAINT, _REPEATED, Parameter(metavar="COLUMN")] = field(
+        default_factory=list
+    )
+    """A column that the rule must not use. Repeat for more."""
+    sign: Annotated[list[str], _CONSTRAINT, _REPEATED, Parameter(metavar="COLUMN=+|-")] = field(
+        default_factory=list
+    )
+    """Higher values may only count for (+) or against (-) the positive class. Repeat for more."""
+    at_most: Annotated[list[str], _CONSTRAINT, _REPEATED, Parameter(metavar="[J:]A,B")] = field(
+        default_factory=list
+    )
+    """Use at most one (or J) of these columns. Repeat for more groups."""
+    min_sensitivity: Annotated[float | None, _CONSTRAINT] = None
+    """A floor on training sensitivity, such as 0.9."""
+    min_specificity: Annotated[float | None, _CONSTRAINT] = None
+    """A floor on training specificity."""
+    class_weight: Annotated[list[str], _CONSTRAINT, _REPEATED, Parameter(metavar="CLASS=W")] = (
+        field(default_factory=list)
+    )
+    """The weight of a class's samples, or "balanced"."""
+
+    method: Annotated[Literal["greedy", "randomized", "exact"] | None, _SEARCH] = None
+    """How to round; "exact" goes on to prove the optimum. Not for point scores."""
+    margin: Annotated[float | None, _SEARCH] = None
+    """The hinge loss's margin; by default chosen from the data. Not for point scores."""
+    calibration: Annotated[Literal["auto", "cv", "train"], _SEARCH] = "auto"
+    """Fit probabilities on held-out folds or on the training scores."""
+    time_limit: Annotated[float | None, _SEARCH, Parameter(metavar="SECONDS")] = None
+    """Stop searching after this long, and keep the best rule so far."""
+    seed: Annotated[int, _SEARCH] = 0
+    """Seeds the folds and any randomized rounding."""
+
+    def classifier(self, table: "Table") -> "RuleLearner":
+        """An unfitted classifier for `table`. Says which kind it took, if that was left open."""
+        kind = self.kind or table.suggested_kind
+        if self.kind is None:
+            note(f"Taking --kind {kind}, which suits this table.")
+        model: RuleLearner = getattr(tallyrule, _CLASSIFIERS[kind])()
+        settings = self._settings(table)
+        for name in settings.keys() - model.get_params().keys():
+            flag = _FLAGS.get(name, "--" + name.replace("_", "-"))
+            raise InputError(f"{flag} does not apply to --kind {kind}.")
+        return model.set_params(**settings, positive=table.positive, unit=table.unit)
+
+    def _settings(self, table: "Table") -> dict[str, Any]:
+        columns = set(table.features.columns)
+        alike = (
+            "scale proportions balanced max_points items_per_column require min_sensitivity "
+            "min_specificity method margin calibration time_limit"
+        )
+        settings = {name: getattr(self, name) for name in alike.split()} | {
+            "max_terms": self._max_terms(),
+            "cuts": _cuts(self.cut),
+            "exclude": self.exclude,
+            "signs": dict(map(_sign, self.sign)),
+            "at_most": [_group(text, columns) for text in self.at_most],
+            "class_weight": _class_weight(self.class_weight),
+            "random_state": self.seed,
+        }
+        return {name: value for name, value in settings.items() if value not in (None, [], {})}
+
+    def _max_terms(self) -> int | str | None:
+        if self.terms in (None, "auto"):
+            return self.terms
+        if not str(self.terms).isdecimal() or int(str(self.terms)) < 1:
+            raise InputError(
+                f"--terms takes a whole number from 1 up, or auto; got {self.terms!r}."
+            )
+        return int(str(self.terms))
+
+
+def _cuts(texts: list[str]) -> dict[str, list[str]]:
+    cuts: dict[str, list[str]] = {}
+    for text in texts:
+        end = max(map(text.rfind, "<>="))
+        start = end - 1 if text[: end + 1].endswith((">=", "<=")) else end
+        if start < 1:
+            raise InputError(f"--cut takes COLUMN=50,65 or 'COLUMN>=65'; got {text!r}.")
+        comparison = text[start : end + 1].removeprefix("=")
+        values = [comparison + value for value in text[end + 1 :].split(",")]
+        cuts.setdefault(text[:start].strip(), []).extend(values)
+    return cuts
+
+
+def _sign(text: str) -> tuple[str, int]:
+    column, _, sign = text.rpartition("=")
+    if not column or sign not in ("+", "-", "+1", "-1", "1"):
+        raise InputError(f"--sign takes COLUMN=+ or COLUMN=-; got {text!r}.")
+    return column, -1 if sign.startswith("-") else 1
+
+
+def _group(text: str, columns: set[str]) -> tuple[int, list[str]]:
+    most, colon, rest = text.partition(":")
+    numbered = colon and most.isdecimal()
+    pieces, names = (rest if numbered else text).split(","), []
+    while pieces:
+        # A column's own name may hold commas, so the longest run that names one is taken.
+        runs = range(len(pieces), 1, -1)
+        length = next((n for n in runs if ",".join(pieces[:n]).strip() in columns), 1)
+        names.append(",".join(pieces[:length]).strip())
+        pieces = pieces[length:]
+    return int(most) if numbered else 1, names
+
+
+def _class_weight(texts: list[str]) -> str | dict[str, float]:
+    if texts == ["balanced"]:
+        return "balanced"
+    try:
+        return {label: float(weight) for label, weight in (text.rsplit("=", 1) for text in texts)}
+    except ValueError:
+        raise InputError(
+            f"--class-weight takes CLASS=NUMBER, or balanced; got {' '.join(texts)!r}."
+        ) from None

@@ -1,0 +1,140 @@
+"""The author's constraints: checked by name, turned into limits, and held against the rule."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from tallyrule.errors import InputError, check_whole, counted, did_you_mean, listing
+from tallyrule.rule.names import short_names
+from tallyrule.rule.terms import Term
+from tallyrule.solver.limits import Limits, Quota
+from tallyrule.terms.candidates import Candidates
+
+
+class ColumnNames:
+    """Finds the columns that settings name, in full or as a card shortens them."""
+
+    def __init__(self, names: Sequence[str]) -> None:
+        self._names, self._known = names, set(names)
+
+    def one(self, setting: str, name: object) -> str:
+        if str(name) in self._known:
+            return str(name)
+        for full, short in short_names(self._names).items():
+            if short == name:
+                return full
+        raise InputError(
+            f"{setting} names {name!r}, which is not a column.{did_you_mean(name, self._names)}"
+        )
+
+    def several(self, setting: str, names: Any) -> tuple[str, ...]:
+        if names is None:
+            return ()
+        if isinstance(names, str) or not isinstance(names, Iterable):
+            names = [names]
+        return tuple(sorted({self.one(setting, name) for name in names}))
+
+    def keyed(self, setting: str, mapping: Any) -> dict[str, Any]:
+        if mapping is not None and not isinstance(mapping, Mapping):
+            raise InputError(f"{setting} must be a dict from columns to values; got {mapping!r}.")
+        return {self.one(setting, name): value for name, value in (mapping or {}).items()}
+
+
+@dataclass(frozen=True)
+class Constraints:
+    required: tuple[str, ...]
+    excluded: tuple[str, ...]
+    signs: dict[str, int]
+    groups: tuple[tuple[tuple[str, ...], int], ...]  # columns, and the most terms on them
+
+    @classmethod
+    def checked(
+        cls, columns: ColumnNames, require: Any, exclude: Any, signs: Any, at_most: Any
+    ) -> "Constraints":
+        constraints = cls(
+            columns.several("require", require),
+            columns.several("exclude", exclude),
+            columns.keyed("signs", signs),
+            tuple(_group(columns, entry) for entry in at_most or ()),
+        )
+        if both := sorted(set(constraints.required) & set(constraints.excluded)):
+            raise InputError(f"{listing(both)} cannot be both required and excluded.")
+        for name, sign in constraints.signs.items():
+            if sign not in (1, -1):
+                raise InputError(f"The sign of {name!r} must be +1 or -1; got {sign!r}.")
+        for group, most in constraints.groups:
+            if len(inside := sorted(set(group) & set(constraints.required))) > most:
+                raise InputError(
+                    f"{listing(inside)} cannot all be required when at most {most} of "
+                    f"{listing(group)} may be used."
+                )
+        return constraints
+
+    def imposed(self, limits: Limits, candidates: Candidates, orientation: int) -> Limits:
+        """`limits` with these constraints. `orientation` is the positive class's label, ±1."""
+        if len(self.required) > limits.room and limits.room < len(limits.lower):
+            raise InputError(
+                f"{counted(len(self.required), 'column')} are required ({listing(self.required)}), "
+                f"but the rule may have only {counted(limits.room, 'term')}."
+            )
+        if not (self.required or self.signs or self.groups):
+            return limits
+        position = {name: index for index, name in enumerate(candidates.names)}
+
+        def of(*names: str) -> np.ndarray:
+            sources = [position[name] for name in names if name in position]
+            return np.flatnonzero(np.isin(candidates.source, sources))
+
+        lower, upper = limits.lower.copy(), limits.upper.copy()
+        for name, sign in self.signs.items():
+            columns = of(name)
+            wanted = candidates.direction[columns] * sign * orientation
+            if len(columns) > 1 and not wanted.any():
+                raise InputError(f"{name!r} holds categories with no order, so it takes no sign.")
+            lower[columns] *= wanted < 0
+            upper[columns] *= wanted > 0
+        quotas = [Quota(of(*group), 0, most) for group, most in self.groups]
+        for name in self.required:
+            columns = of(name)
+            if (candidates.direction[columns] != 0).any():
+                columns = columns[candidates.direction[columns] != 0]  # its values, not its gaps
+            if not (lower < upper)[columns].any():
+                raise InputError(
+                    f"{name!r} is required, but gives no term: it is constant, has no order for "
+                    "its sign, or differs in nearly every sample."
+                )
+            quotas.append(Quota(columns, 1, len(columns)))
+        return replace(limits, lower=lower, upper=upper, quotas=(*limits.quotas, *quotas))
+
+    def verify(self, terms: Sequence[Term], max_terms: int) -> None:
+        """Check the finished terms by name, independently of how the solver was told."""
+        used = [term.column for term in terms]
+        kept = (
+            len(terms) <= max_terms
+            and set(self.required) <= set(used)
+            and not set(self.excluded) & set(used)
+            and all(sum(name in group for name in used) <= most for group, most in self.groups)
+            and all(
+                t.points * t.direction * self.signs[t.column] > 0
+                for t in terms
+                if t.column in self.signs
+            )
+        )
+        if not kept:
+            raise RuntimeError("The learned rule breaks a constraint. This is a bug in tallyrule.")
+
+
+def _group(columns: ColumnNames, entry: Any) -> tuple[tuple[str, ...], int]:
+    """`["a", "b"]` allows one of them; `(2, ["a", "b", "c"])` allows two."""
+    if isinstance(entry, str) or not isinstance(entry, Iterable):
+        raise InputError(
+            "at_most takes a list of groups, each like ['a', 'b'] or (2, ['a', 'b', 'c']); "
+            f"got {entry!r} as a group."
+        )
+    parts = list(entry)
+    if len(parts) == 2 and isinstance(parts[1], list | tuple | set):
+        check_whole("The number of terms allowed from a group", parts[0], least=0)
+        return columns.several("at_most", parts[1]), int(parts[0])
+    return columns.several("at_most", parts), 1

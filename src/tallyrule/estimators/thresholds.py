@@ -1,0 +1,76 @@
+"""Where to put the threshold, given class weights and floors on sensitivity and specificity."""
+
+import math
+from dataclasses import dataclass
+from numbers import Real
+
+import numpy as np
+
+from tallyrule.errors import InputError
+from tallyrule.estimators.scored import Scored
+from tallyrule.rule.model import Calibration
+
+
+@dataclass(frozen=True)
+class Aims:
+    odds: float  # what a missed positive costs, in false alarms
+    min_sensitivity: float | None
+    min_specificity: float | None
+
+    def __post_init__(self) -> None:
+        for name in ("min_sensitivity", "min_specificity"):
+            floor = getattr(self, name)
+            if floor is not None and not (isinstance(floor, Real) and 0 <= float(floor) <= 1):
+                raise InputError(f"{name} must be from 0 to 1, such as 0.9; got {floor!r}.")
+
+    def costs(self, scored: Scored) -> np.ndarray:
+        """The weighted number of errors at each split."""
+        missed = scored.positives.sum() * (1 - scored.sensitivities)
+        return self.odds * missed + scored.negatives.sum() * (1 - scored.specificities)
+
+    def permitted(self, scored: Scored, n_items: int | None) -> np.ndarray:
+        """Which splits meet the floors. A checklist of `n_items` needs from 1 to all of them."""
+        permitted = scored.sensitivities >= (self.min_sensitivity or 0) - 1e-12
+        permitted &= scored.specificities >= (self.min_specificity or 0) - 1e-12
+        if n_items:
+            permitted[: scored.split_at(1)] = permitted[scored.split_at(n_items) + 1 :] = False
+        return permitted
+
+    def threshold(
+        self, scored: Scored, calibration: Calibration, whole: bool, n_items: int | None
+    ) -> float:
+        """Where the weighted odds are even, or as near to that as the floors permit."""
+        even = calibration.midpoint - math.log(self.odds) / calibration.slope
+        wanted = scored.split_at(even)
+        splits = np.flatnonzero(self.permitted(scored, n_items))
+        split = int(splits[np.abs(splits - wanted).argmin()])
+        tolerance = 0.02 / calibration.slope
+        if whole:
+            lowest, highest = np.concatenate([[-np.inf], scored.scores, [np.inf]])[
+                split : split + 2
+            ]
+            threshold = np.clip(math.ceil(even), lowest + 1, highest)
+            return float(np.clip(threshold, 1, n_items) if n_items else threshold) + 0.0
+        if split == wanted:
+            return even if self.odds == 1 else scored.shortened(even, tolerance)
+        ends = (
+            [scored.scores[0] - scored.spread],
+            scored.scores,
+            [scored.scores[-1] + scored.spread],
+        )
+        return scored.shortened(np.concatenate(ends)[split : split + 2].mean(), math.inf)
+
+    def shortfall(self, scored: Scored, n_items: int | None, max_terms: int) -> InputError:
+        floors = {"sensitivity": self.min_sensitivity, "specificity": self.min_specificity}
+        wanted = " and ".join(f"{name} {floor:g}" for name, floor in floors.items() if floor)
+        room = np.minimum(
+            scored.sensitivities - (self.min_sensitivity or 0),
+            scored.specificities - (self.min_specificity or 0),
+        )
+        room[~Aims(1, None, None).permitted(scored, n_items)] = -np.inf
+        nearest = room.argmax()
+        return InputError(
+            f"No rule of up to {max_terms} terms was found with a training {wanted} or more. One "
+            f"that came close has sensitivity {scored.sensitivities[nearest]:.3f} and specificity "
+            f"{scored.specificities[nearest]:.3f}. Lower a floor, or allow more terms."
+        )

@@ -1,0 +1,114 @@
+"""A rule as yes/no choices of a column with a sign, and the limits as linear constraints on them.
+
+Choice `j` gives column `j` the weight +1, and choice `n + j` gives it -1. This is the paper's
+doubling of the columns, without the copy.
+"""
+
+from functools import cached_property
+
+import numpy as np
+from scipy import sparse
+
+from tallyrule.errors import InputError
+from tallyrule.solver.highs import Program, Status
+from tallyrule.solver.limits import Limits
+
+
+class Choices:
+    """The limits as `least <= usage(choices) @ taken <= most`.
+
+    The first constraint counts terms, the second is their balance, and the rest are the quotas.
+    """
+
+    def __init__(self, limits: Limits) -> None:
+        self.limits = limits
+        self.n_columns = len(limits.lower)
+        self.allowed = np.concatenate([limits.upper > 0, limits.lower < 0])
+        tilt = 0 if limits.balanced else limits.room
+        self.least = np.concatenate([[0, -tilt], limits.least])
+        self.most = np.concatenate([[limits.room, tilt], limits.most])
+        every = np.ones(len(limits.quotas), dtype=bool)
+        # Whether each constraint's upper side (first row) and lower side can matter.
+        self.can_bind = np.array(
+            [
+                [limits.room < self.n_columns, limits.balanced, *every],
+                [False, limits.balanced, *(limits.least > 0)],
+            ]
+        )
+
+    def columns(self, choices: np.ndarray) -> np.ndarray:
+        return choices % self.n_columns
+
+    def signs(self, choices: np.ndarray) -> np.ndarray:
+        return np.where(choices < self.n_columns, 1.0, -1.0)
+
+    def of(self, coef: np.ndarray) -> np.ndarray:
+        return np.flatnonzero(both_signs(coef) > 0)
+
+    def coef(self, choices: np.ndarray, taken: np.ndarray) -> np.ndarray:
+        return np.bincount(self.columns(choices), self.signs(choices) * taken, self.n_columns)
+
+    def usage(self, choices: np.ndarray) -> np.ndarray | sparse.csr_array:
+        """Choices × constraints."""
+        counts = np.column_stack([np.ones(len(choices)), self.signs(choices)])
+        if not self.limits.quotas:
+            return counts
+        return sparse.hstack([counts, self._quotas_of[self.columns(choices)]], format="csr")
+
+    def charges(self, prices: np.ndarray) -> np.ndarray:
+        """What each choice costs, given a price for each constraint."""
+        unsigned = prices[0] + self.limits.spread(prices[2:])
+        return np.concatenate([unsigned + prices[1], unsigned - prices[1]])
+
+    def add_to(self, program: Program, choices: np.ndarray, cost: np.ndarray) -> None:
+        """Start an integer program with a variable for each of `choices`, under the limits."""
+        program.make_whole(program.add_variables(cost, 0, 1))
+        program.add_constraints(self.least, self.usage(choices).T, self.most)
+        if self.limits.least.any():
+            # Taking both signs of a column would meet a quota with a weight of zero.
+            _, column = np.unique(self.columns(choices), return_inverse=True)
+            once = sparse.csr_array((np.ones(len(choices)), (column, np.arange(len(choices)))))
+            program.add_constraints(0, once, 1)
+
+    @cached_property
+    def _quotas_of(self) -> sparse.csr_array:
+        quota, column = self.limits.memberships
+        shape = self.n_columns, len(self.limits.quotas)
+        return sparse.csr_array((np.ones(len(quota)), (column, quota)), shape=shape)
+
+
+def both_signs(per_column: np.ndarray) -> np.ndarray:
+    """A linear figure for each column, turned into one for each choice."""
+    return np.concatenate([per_column, -per_column])
+
+
+def best_allowed(limits: Limits, worth: np.ndarray) -> np.ndarray:
+    """The allowed rule of weights ±1 whose choices have the greatest total `worth`."""
+    choices = Choices(limits)
+    candidates = np.flatnonzero(choices.allowed)
+    program = Program()
+    choices.add_to(program, candidates, -worth[candidates])
+    if program.run() != Status.kOptimal:
+        raise InputError(
+            "No rule can meet all the constraints together: the required columns conflict with "
+            "the signs, the groups, the balance or the number of terms."
+        )
+    return choices.coef(candidates, np.rint(program.solution()[0])).astype(int)
+
+
+def smallest_allowed(limits: Limits, appeal: np.ndarray) -> np.ndarray:
+    """An allowed rule with no more terms than are required, preferring a high `appeal × sign`."""
+    if not limits.least.any():
+        return np.zeros(len(appeal), dtype=int)
+    return best_allowed(limits, both_signs(appeal) / (2 * np.abs(appeal).max() or 1) - 1)
+
+
+def most_worth(worth: np.ndarray, eligible: np.ndarray, count: int) -> np.ndarray:
+    """The `count` eligible choices of the greatest worth, in rising order."""
+    candidates = np.flatnonzero(eligible)
+    if len(candidates) <= count:
+        return candidates
+    # In single precision, so that equal worths stay equal when the data's unit changes.
+    worth = (worth[candidates] / (np.abs(worth[candidates]).max() or 1)).astype(np.float32)
+    contenders = np.flatnonzero(worth >= np.partition(worth, -count)[-count])
+    return np.sort(candidates[contenders[np.argsort(-worth[contenders], kind="stable")[:count]]])

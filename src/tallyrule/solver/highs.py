@@ -1,0 +1,127 @@
+"""A thin layer over HiGHS, which reports errors as return values and holds back Ctrl-C."""
+
+import threading
+from typing import Any
+
+import highspy
+import numpy as np
+from scipy import sparse
+
+INFINITY = highspy.kHighsInf
+Status = highspy.HighsModelStatus
+
+
+class Program:
+    """A linear or mixed-integer program to minimise, which keeps its basis as it grows."""
+
+    def __init__(self, **options: Any) -> None:
+        self.highs = highspy.Highs()
+        # One thread: more would hang a child process after a fork.
+        self.set(output_flag=False, threads=1, small_matrix_value=1e-12, large_matrix_value=1e30)
+        self.set(**options)
+        self.n_variables = self.n_constraints = 0
+
+    def set(self, **options: Any) -> None:
+        for name, value in options.items():
+            _check(self.highs.setOptionValue(name, value), f"setting {name}")
+
+    def add_variables(self, cost: Any, lower: Any, upper: Any, entries: Any = None) -> np.ndarray:
+        """Add a variable for each cost; `entries` has a row for each. Returns their indices."""
+        count = len(cost)
+        vectors = (_vector(values, count) for values in (cost, lower, upper))
+        _check(self.highs.addCols(count, *vectors, *_packed(entries, count)), "adding variables")
+        self.n_variables += count
+        return np.arange(self.n_variables - count, self.n_variables)
+
+    def add_constraints(self, lower: Any, entries: Any, upper: Any) -> np.ndarray:
+        """Add `lower <= entries @ variables <= upper`. Returns the constraints' indices."""
+        count = entries.shape[0]
+        bounds = _vector(lower, count), _vector(upper, count)
+        _check(self.highs.addRows(count, *bounds, *_packed(entries, count)), "adding constraints")
+        self.n_constraints += count
+        return np.arange(self.n_constraints - count, self.n_constraints)
+
+    def bound_variables(self, variables: np.ndarray, lower: Any, upper: Any) -> None:
+        count = len(variables)
+        bounds = _vector(lower, count), _vector(upper, count)
+        _check(self.highs.changeColsBounds(count, variables, *bounds), "bounding variables")
+
+    def bound_constraints(self, constraints: np.ndarray, lower: Any, upper: Any) -> None:
+        count = len(constraints)
+        bounds = _vector(lower, count), _vector(upper, count)
+        _check(self.highs.changeRowsBounds(count, constraints, *bounds), "bounding constraints")
+
+    def make_whole(self, variables: np.ndarray) -> None:
+        kinds = np.ones(len(variables), dtype=np.uint8)
+        _check(self.highs.changeColsIntegrality(len(kinds), variables, kinds), "making integers")
+
+    def set_curvature(self, hessian: np.ndarray) -> None:
+        """Add `x @ hessian @ x / 2` to the cost."""
+        count, starts, indices, values = _packed(np.triu(hessian), len(hessian))
+        layout = int(highspy.HessianFormat.kTriangular)
+        status = self.highs.passHessian(len(hessian), count, layout, starts, indices, values)
+        _check(status, "setting the curvature")
+
+    def start_from(self, values: np.ndarray) -> None:
+        """Offer a value for every variable. Any later edit discards them."""
+        _check(self.highs.setSolution(len(values), np.arange(len(values)), values), "starting")
+
+    def run(self) -> Status:
+        failed = self.highs.run() == highspy.HighsStatus.kError
+        if failed and self.highs.getModelStatus() == Status.kNotset:
+            # Other code ran HiGHS on this thread, with another number of threads.
+            highspy.Highs.resetThreadScheduler(True)
+            self.highs.run()
+        return self.highs.getModelStatus()
+
+    def run_until_interrupted(self) -> Status:
+        """Like `run`, but Ctrl-C ends the search and keeps what it has found."""
+        self.highs.HandleUserInterrupt = True
+        finished = threading.Event()
+
+        def search() -> None:
+            try:
+                self.run()
+            finally:
+                finished.set()
+
+        threading.Thread(target=search, daemon=True).start()
+        try:
+            while not finished.wait(0.05):
+                pass
+        except KeyboardInterrupt:
+            self.highs.cancelSolve()
+            finished.wait()
+            return Status.kInterrupt
+        return self.highs.getModelStatus()
+
+    @property
+    def has_solution(self) -> bool:
+        return self.highs.getInfo().primal_solution_status == highspy.kSolutionStatusFeasible
+
+    def solution(self) -> tuple[np.ndarray, np.ndarray]:
+        """The variables' values and the constraints' duals."""
+        solution = self.highs.getSolution()
+        return np.array(solution.col_value), np.array(solution.row_dual)
+
+
+def _check(status: highspy.HighsStatus, action: str) -> None:
+    if status == highspy.HighsStatus.kError:
+        raise RuntimeError(f"HiGHS failed while {action}.")
+
+
+def _vector(values: Any, count: int) -> np.ndarray:
+    return np.full(count, values, dtype=np.float64)
+
+
+def _packed(entries: Any, count: int) -> tuple[int, np.ndarray, np.ndarray, np.ndarray]:
+    """The rows of a dense or sparse array, compressed as HiGHS takes them."""
+    if entries is None:
+        entries = np.empty((count, 0))
+    if sparse.issparse(entries):
+        rows = entries.tocsr()
+        return rows.nnz, rows.indptr[:-1], rows.indices, rows.data
+    filled = entries != 0
+    sizes = filled.sum(axis=1)
+    indices = np.broadcast_to(np.arange(entries.shape[1], dtype=np.int32), entries.shape)[filled]
+    return len(indices), np.cumsum(sizes) - sizes, indices, entries[filled]

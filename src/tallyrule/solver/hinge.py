@@ -1,0 +1,235 @@
+"""The hinge loss `max(0, 1 - y × (score + intercept) / margin)`, and its best single moves."""
+
+from functools import cached_property
+
+import numpy as np
+
+from tallyrule.solver.problem import TIE, Problem
+from tallyrule.solver.runtime import in_parts, kernel, summing_kernel
+
+# Work allowed for one replacement, in cells read. Small problems are searched in full.
+SCREENING_CELLS = 4_000_000
+REFITTING_CELLS = 2_000
+
+
+class HingeFit:
+    """A rule's scores with their best intercept."""
+
+    def __init__(self, problem: Problem, margin: float, coef: np.ndarray, scores: np.ndarray):
+        self.problem, self.margin, self.coef, self.scores = problem, margin, coef, scores
+        self.intercept = _intercept(problem, margin, scores, -1e-12)
+        self.risk = float(_risk(scores, problem.y, problem.share, margin, self.intercept))
+
+    @classmethod
+    def of(cls, problem: Problem, margin: float, coef: np.ndarray) -> "HingeFit":
+        return cls(problem, margin, coef, problem.matrix.scores(coef))
+
+    def intercept_range(self) -> tuple[float, float]:
+        """The lowest and highest intercept that give the least risk."""
+        return self.intercept, _intercept(self.problem, self.margin, self.scores, 1e-12)
+
+    def changed(self, column: int, weight: int) -> "HingeFit":
+        coef = self.coef.copy()
+        coef[column] = weight
+        step = np.float64(weight - self.coef[column])
+        scores = self.scores + step * self.problem.matrix.column(column)
+        return HingeFit(self.problem, self.margin, coef, scores)
+
+    @cached_property
+    def pull(self) -> np.ndarray:
+        """How fast the risk falls as each weight rises. By convexity, no step gains more."""
+        problem = self.problem
+        duals = np.empty(len(self.scores))
+        _fill_duals(
+            self.scores,
+            problem.y,
+            problem.share,
+            self.margin,
+            self.intercept,
+            problem.fit_intercept,
+            duals,
+        )
+        return problem.matrix.correlate(duals) / self.margin
+
+    def best_replacement(
+        self, dropped: int | None, low: np.ndarray, high: np.ndarray, may_shrink: bool, goal: float
+    ) -> "HingeFit | None":
+        """See `polishing.Fit`."""
+        freed = 0.0 if dropped is None else self.pull[dropped] * self.coef[dropped]
+        columns = np.concatenate([high.nonzero()[0], low.nonzero()[0]])
+        signs = np.ones(len(columns))
+        signs[np.count_nonzero(high) :] = -1
+        floors = self.risk + freed - signs * self.pull[columns]
+        hopeful = (floors < goal) & (columns != dropped)
+        if dropped is not None:
+            hopeful |= (columns == dropped) & (signs != self.coef[dropped])
+        may_shrink = may_shrink and self.risk + freed <= goal + 2 * TIE
+        if not may_shrink and not hopeful.any():
+            return None
+
+        base = self if dropped is None else self.changed(dropped, 0)
+        if may_shrink and base.risk <= goal + 2 * TIE:
+            return base
+        columns, signs = columns[hopeful], signs[hopeful]
+        floors = np.maximum(floors[hopeful], base.risk - signs * base.pull[columns])
+        shortlist = _lowest(floors, max(32, SCREENING_CELLS // len(self.scores)))
+        shortlist = shortlist[floors[shortlist] < goal]
+        return base._best_addition(columns[shortlist], signs[shortlist], goal)
+
+    def _best_addition(
+        self, columns: np.ndarray, signs: np.ndarray, goal: float
+    ) -> "HingeFit | None":
+        """Rank the additions with the intercept merely shifted, then refit it for the best few."""
+        if not len(columns):
+            return None
+        problem, margin = self.problem, self.margin
+        y, share = problem.y, problem.share
+        block, positions = problem.matrix.block(columns)
+        intercepts = self.intercept - signs * problem.centres[columns]
+        risks = np.empty(len(columns))
+
+        def screen(part: slice) -> None:
+            moves = block, positions[part], signs[part], intercepts[part]
+            _risks_after(*moves, self.scores, y, share, margin, risks[part])
+
+        in_parts(screen, len(columns), len(columns) * len(y))
+        best = _lowest(risks, max(2, REFITTING_CELLS // len(y)))
+        risks = risks[best]
+        if problem.fit_intercept:
+            moves = block, positions[best], signs[best]
+            _refitted_risks_after(*moves, self.scores, y, share, margin, risks)
+        winner = int(np.argmax(risks <= risks.min() + TIE))
+        if risks[winner] >= goal:
+            return None
+        return self.changed(columns[best[winner]], int(signs[best[winner]]))
+
+
+def _lowest(values: np.ndarray, count: int) -> np.ndarray:
+    """The positions of the `count` lowest values, in rising order of position."""
+    if len(values) <= count:
+        return np.arange(len(values))
+    return np.sort(np.argsort(np.rint(values / TIE), kind="stable")[:count])
+
+
+def _intercept(problem: Problem, margin: float, scores: np.ndarray, lean: float) -> float:
+    if not problem.fit_intercept:
+        return 0.0
+    return float(_best_intercept(scores, problem.y, problem.share, margin, lean))
+
+
+@summing_kernel
+def _risk(
+    scores: np.ndarray, y: np.ndarray, share: np.ndarray, margin: float, intercept: float
+) -> float:
+    total = 0.0
+    for i in range(len(y)):
+        total += share[i] * max(0.0, margin - y[i] * (scores[i] + intercept))
+    return total / margin
+
+
+@kernel
+def _best_intercept(
+    scores: np.ndarray, y: np.ndarray, share: np.ndarray, margin: float, lean: float
+) -> float:
+    """A weighted quantile of the intercepts at which each row lies on the margin.
+
+    The risk's slope starts at minus the positives' share and rises by a row's share at each such
+    point. Where it is flat, the sign of `lean` picks an end. Found by quickselect.
+    """
+    points, weights = np.empty(len(y)), np.empty(len(y))
+    target = lean
+    for i in range(len(y)):
+        points[i], weights[i] = y[i] * margin - scores[i], share[i]
+        target += share[i] * (y[i] > 0)
+    count = len(y)
+    while True:
+        a, b, c = points[0], points[count // 2], points[count - 1]
+        pivot = max(min(a, b), min(max(a, b), c))
+        below, through = _weight_up_to(points[:count], weights, pivot)
+        if below < target <= through:
+            return pivot
+        side = -1.0 if target <= below else 1.0
+        if side > 0:
+            target -= through
+        kept = 0
+        for i in range(count):  # written without a branch, which could not be predicted
+            point = points[i]
+            points[kept], weights[kept] = point, weights[i]
+            kept += side * point > side * pivot
+        if kept == 0:
+            return pivot
+        count = kept
+
+
+@summing_kernel
+def _weight_up_to(points: np.ndarray, weights: np.ndarray, pivot: float) -> tuple[float, float]:
+    below = through = 0.0
+    for i in range(len(points)):
+        below += weights[i] * (points[i] < pivot)
+        through += weights[i] * (points[i] <= pivot)
+    return below, through
+
+
+@kernel
+def _fill_duals(
+    scores: np.ndarray,
+    y: np.ndarray,
+    share: np.ndarray,
+    margin: float,
+    intercept: float,
+    balance: bool,
+    duals: np.ndarray,
+) -> None:
+    """A subgradient in the scores. If `balance`, it sums to zero and so holds for any intercept."""
+    excess = tied = 0.0
+    near = 1e-10 * margin
+    for i in range(len(y)):
+        gap = y[i] * margin - scores[i] - intercept
+        duals[i] = share[i] * ((y[i] > 0) - (gap < -near))
+        excess += duals[i]
+        tied += share[i] * (abs(gap) <= near)
+    if tied > 0:
+        # Rows on the margin can give up any part of their share.
+        part = min(max(excess / tied, 0.0), 1.0) if balance else 0.5
+        for i in range(len(y)):
+            duals[i] -= part * share[i] * (abs(y[i] * margin - scores[i] - intercept) <= near)
+
+
+@summing_kernel
+def _risks_after(
+    block: np.ndarray,
+    positions: np.ndarray,
+    signs: np.ndarray,
+    intercepts: np.ndarray,
+    scores: np.ndarray,
+    y: np.ndarray,
+    share: np.ndarray,
+    margin: float,
+    risks: np.ndarray,
+) -> None:
+    for move in range(len(risks)):
+        column, sign, intercept = block[positions[move]], signs[move], intercepts[move]
+        total = 0.0
+        for i in range(len(y)):
+            total += share[i] * max(0.0, margin - y[i] * (scores[i] + sign * column[i] + intercept))
+        risks[move] = total / margin
+
+
+@kernel
+def _refitted_risks_after(
+    block: np.ndarray,
+    positions: np.ndarray,
+    signs: np.ndarray,
+    scores: np.ndarray,
+    y: np.ndarray,
+    share: np.ndarray,
+    margin: float,
+    risks: np.ndarray,
+) -> None:
+    moved = np.empty(len(y))
+    for move in range(len(risks)):
+        column = block[positions[move]]
+        for i in range(len(y)):
+            moved[i] = scores[i] + signs[move] * column[i]
+        intercept = _best_intercept(moved, y, share, margin, 0.0)
+        risks[move] = _risk(moved, y, share, margin, intercept)

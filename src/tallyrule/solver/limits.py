@@ -1,0 +1,108 @@
+"""Which weight vectors are allowed, as data that every stage reads."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+
+class Quota(NamedTuple):
+    """Between `least` and `most` of these columns are used."""
+
+    columns: np.ndarray
+    least: int
+    most: int
+
+
+class Trends(NamedTuple):
+    """Columns cut from one input must all push the score the same way as that input rises."""
+
+    source: np.ndarray  # each column's input
+    direction: np.ndarray  # +1 or -1 if the column rises or falls with it; 0 if exempt
+
+
+@dataclass(frozen=True, eq=False)
+class Limits:
+    lower: np.ndarray  # each column's smallest and largest whole weight; 0 lies between them
+    upper: np.ndarray
+    max_terms: int | None = None
+    quotas: tuple[Quota, ...] = ()
+    balanced: bool = False  # the weights add up to zero
+    trends: Trends | None = None  # only for losses that are not relaxed to a linear program
+
+    @classmethod
+    def uniform(cls, n_columns: int, lower: int, upper: int, max_terms: int | None) -> "Limits":
+        return cls(np.full(n_columns, lower), np.full(n_columns, upper), max_terms)
+
+    @property
+    def room(self) -> int:
+        """The most terms that a rule can have."""
+        most = len(self.lower) if self.max_terms is None else min(self.max_terms, len(self.lower))
+        return most - most % 2 if self.balanced else most
+
+    @cached_property
+    def memberships(self) -> tuple[np.ndarray, np.ndarray]:
+        """Pairs of a quota and one of its columns, as two arrays."""
+        sizes = [len(quota.columns) for quota in self.quotas]
+        columns = np.concatenate([np.empty(0, dtype=int), *(q.columns for q in self.quotas)])
+        return np.repeat(np.arange(len(sizes)), sizes), columns
+
+    @cached_property
+    def least(self) -> np.ndarray:
+        return np.array([quota.least for quota in self.quotas], dtype=int)
+
+    @cached_property
+    def most(self) -> np.ndarray:
+        return np.array([quota.most for quota in self.quotas], dtype=int)
+
+    def usage(self, coef: np.ndarray) -> np.ndarray:
+        """How many of each quota's columns are used."""
+        quota, column = self.memberships
+        return np.bincount(quota[coef[column] != 0], minlength=len(self.quotas))
+
+    def spread(self, per_quota: np.ndarray) -> np.ndarray:
+        """For each column, the sum of `per_quota` over the quotas that it is in."""
+        quota, column = self.memberships
+        return np.bincount(column, per_quota[quota], minlength=len(self.lower))
+
+    def allows(self, coef: np.ndarray) -> bool:
+        used = np.flatnonzero(coef)
+        if len(used) > self.room or (self.balanced and coef.sum() != 0):
+            return False
+        if ((coef[used] < self.lower[used]) | (coef[used] > self.upper[used])).any():
+            return False
+        if self.trends:
+            pushes = np.sign(coef[used]) * self.trends.direction[used]
+            sources = self.trends.source[used]
+            if set(sources[pushes > 0].tolist()) & set(sources[pushes < 0].tolist()):
+                return False
+        if not self.quotas:
+            return True
+        usage = self.usage(coef)
+        return bool(((self.least <= usage) & (usage <= self.most)).all())
+
+    def openings(self, coef: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """For each column, the range of weights with which adding it gives an allowed rule.
+
+        `coef` is an allowed rule, or one less a term. A range from 0 to 0 means none.
+        """
+        used = np.flatnonzero(coef)
+        is_open = np.full(len(coef), len(used) < self.room)
+        is_open[used] = False
+        if self.quotas:
+            usage = self.usage(coef)
+            short = usage < self.least
+            is_open &= self.spread(usage >= self.most) == 0
+            if short.any():
+                is_open &= self.spread(short) == short.sum()
+        low, high = self.lower * is_open, self.upper * is_open
+        if self.balanced:
+            low, high = low * (coef.sum() == 1), high * (coef.sum() == -1)
+        if self.trends:
+            source, direction = self.trends
+            trend = np.zeros(source[-1] + 1, dtype=int)
+            np.add.at(trend, source[used], coef[used] * direction[used])
+            wanted = trend[source] * direction
+            low, high = low * (wanted <= 0), high * (wanted >= 0)
+        return low, high

@@ -1,0 +1,74 @@
+"""Choose the margin from the data.
+
+A wide margin makes every sample count, which is what noisy data needs. A narrow one looks only at
+the border between the classes, which finds the exact rule where there is one and overfits
+otherwise. So start wide, and narrow only if the better fit pays for the terms that it changes.
+"""
+
+import numpy as np
+
+from tallyrule.solver.choices import Choices, both_signs, most_worth
+from tallyrule.solver.deviance import fit_link
+from tallyrule.solver.hinge import HingeFit
+from tallyrule.solver.polishing import polish
+from tallyrule.solver.problem import Problem
+from tallyrule.solver.runtime import Deadline
+
+WIDE = 0.9  # in standard deviations of a typical rule's score
+NARROWING = 3
+MAX_NARROWINGS = 3
+TYPICAL_TERMS = 10  # stands in for the limit on terms where there is none
+
+
+def wide_margin(problem: Problem) -> float:
+    """About the spread of the sum of the columns that covary most with the label."""
+    choices = Choices(problem.limits)
+    worth = both_signs(problem.covariances)
+    count = problem.limits.max_terms or TYPICAL_TERMS
+    best = most_worth(worth, choices.allowed & (worth > 1e-9 * np.abs(worth).max()), count)
+    # Where nothing covaries with the label, any columns will do to show the data's unit.
+    for coef in (choices.coef(best, np.ones(len(best))), np.ones(choices.n_columns)):
+        scores = problem.matrix.scores(coef)
+        if scores.max() > scores.min():
+            return WIDE * _spread(scores, problem.share)
+    return float(np.abs(scores).max()) or 1.0
+
+
+def narrowed(wide: HingeFit, deadline: Deadline) -> HingeFit:
+    """The rule `wide`, or one polished at a narrower margin that describes the labels better.
+
+    Costs are in nats: the log loss of the labels, plus `log(choices)` to name each changed term.
+    """
+    problem = wide.problem
+    naming = np.log(np.count_nonzero(Choices(problem.limits).allowed) + 1)
+    best, least_cost, fit = wide, _log_loss(wide), wide
+    for _ in range(MAX_NARROWINGS):
+        if least_cost <= naming:
+            break
+        fit = polish(HingeFit(problem, fit.margin / NARROWING, fit.coef, fit.scores), deadline)
+        added = np.count_nonzero((fit.coef != wide.coef) & (fit.coef != 0))
+        cost = _log_loss(fit) + naming * added
+        unchanged = (fit.coef == best.coef).all()
+        # The same terms at a narrower margin cost nothing, and may place the intercept better.
+        if _error(fit) < _error(best) if unchanged else cost < least_cost - 1e-6:
+            best, least_cost = fit, cost
+        elif not unchanged:
+            break
+    return best
+
+
+def _error(fit: HingeFit) -> float:
+    wrong = fit.problem.y * (fit.scores + fit.intercept) <= 1e-9 * fit.margin
+    return round(float(fit.problem.share[wrong].sum()), 12)
+
+
+def _log_loss(fit: HingeFit) -> float:
+    """The labels' total log loss under the best logistic map of the rule's scores."""
+    share, positive, size = fit.problem.share, fit.problem.y > 0, fit.problem.effective_size
+    standard = fit.scores / (_spread(fit.scores, share) or 1)
+    link = fit_link(standard, share * positive, share * ~positive, 1e-4 / size)
+    return link.risk * size
+
+
+def _spread(scores: np.ndarray, share: np.ndarray) -> float:
+    return float(np.sqrt((share * (scores - (share * scores).sum()) ** 2).sum()))

@@ -1,0 +1,167 @@
+"""The few things that the solver asks of a matrix, for dense and sparse storage."""
+
+from abc import ABC, abstractmethod
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+
+from tallyrule.solver.runtime import in_parts, kernel, summing_kernel
+
+
+class Matrix(ABC):
+    """Samples × columns, stored so that whole columns are cheap to read."""
+
+    shape: tuple[int, int]
+    density = 1.0  # the share of cells that are stored
+
+    @abstractmethod
+    def block(self, columns: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """A dense array with a matrix column in each row, and where `columns` lie in it."""
+
+    @abstractmethod
+    def correlate(self, vector: np.ndarray) -> np.ndarray:
+        """`X.T @ vector`."""
+
+    @abstractmethod
+    def take(self, rows: np.ndarray) -> "Matrix":
+        """The matrix of the given rows, which are in rising order."""
+
+    def column(self, column: int) -> np.ndarray:
+        block, (position,) = self.block(np.array([column]))
+        return block[position]
+
+    def scores(self, coef: np.ndarray) -> np.ndarray:
+        """`X @ coef`, reading only the columns in use."""
+        columns = np.flatnonzero(coef)
+        scores = np.zeros(self.shape[0])
+        _add_columns(*self.block(columns), coef[columns].astype(np.float64), scores)
+        return scores
+
+    def origins(self, columns: np.ndarray) -> np.ndarray:
+        """A typical value of each column. Taking it off removes offsets and creates zeros."""
+        return np.zeros(len(columns))
+
+    def pooled(
+        self,
+        columns: np.ndarray,
+        origins: np.ndarray,
+        rows: np.ndarray,
+        pools: np.ndarray,
+        factors: np.ndarray,
+        n_pools: int,
+    ) -> Any:
+        """Columns × pools: the sum of `factor × (value - origin)` over each pool's rows."""
+        block, positions = self.block(columns)
+        sums = np.zeros((len(columns), n_pools))
+
+        def work(part: slice) -> None:
+            _pool(block, positions[part], origins[part], rows, pools, factors, sums[part])
+
+        in_parts(work, len(columns), len(columns) * len(rows))
+        return sums
+
+
+class DenseMatrix(Matrix):
+    def __init__(self, by_column: np.ndarray) -> None:
+        self.by_column = by_column
+        self.shape = by_column.shape[1], by_column.shape[0]
+
+    def block(self, columns: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        return self.by_column, columns
+
+    def correlate(self, vector: np.ndarray) -> np.ndarray:
+        # Not BLAS, whose sums change with its number of threads.
+        sums = np.empty(self.shape[1])
+        in_parts(
+            lambda part: _correlate(self.by_column[part], vector, sums[part]),
+            len(sums),
+            self.by_column.size,
+        )
+        return sums
+
+    def take(self, rows: np.ndarray) -> "DenseMatrix":
+        return DenseMatrix(self.by_column.take(rows, axis=1))
+
+    def origins(self, columns: np.ndarray) -> np.ndarray:
+        first = np.sort(self.by_column[columns, :15], axis=1)
+        return first[:, first.shape[1] // 2].astype(np.float64)
+
+
+class SparseMatrix(Matrix):
+    def __init__(self, by_column: sparse.csr_array) -> None:
+        self.by_column = by_column
+        self.density = by_column.nnz / (by_column.shape[0] * by_column.shape[1])
+        self.shape = by_column.shape[1], by_column.shape[0]
+
+    def block(self, columns: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        stored = self.by_column
+        block = np.zeros((len(columns), self.shape[0]))
+        _scatter(stored.indptr, stored.indices, stored.data, columns, block)
+        return block, np.arange(len(columns))
+
+    def correlate(self, vector: np.ndarray) -> np.ndarray:
+        return self.by_column @ vector
+
+    def take(self, rows: np.ndarray) -> "SparseMatrix":
+        return SparseMatrix(self.by_column[:, rows])
+
+    def scores(self, coef: np.ndarray) -> np.ndarray:
+        columns = np.flatnonzero(coef)
+        return self.by_column[columns].T @ coef[columns].astype(np.float64)
+
+    def pooled(
+        self,
+        columns: np.ndarray,
+        origins: np.ndarray,
+        rows: np.ndarray,
+        pools: np.ndarray,
+        factors: np.ndarray,
+        n_pools: int,
+    ) -> Any:
+        pooling = sparse.csr_array((factors, (rows, pools)), shape=(self.shape[0], n_pools))
+        return self.by_column[columns] @ pooling  # a sparse matrix's origins are all zero
+
+
+@summing_kernel
+def _correlate(by_column: np.ndarray, vector: np.ndarray, sums: np.ndarray) -> None:
+    for j in range(len(sums)):
+        total = 0.0
+        for i in range(len(vector)):
+            total += by_column[j, i] * vector[i]
+        sums[j] = total
+
+
+@kernel
+def _add_columns(
+    block: np.ndarray, positions: np.ndarray, coef: np.ndarray, scores: np.ndarray
+) -> None:
+    for j in range(len(positions)):
+        column, weight = block[positions[j]], coef[j]
+        for i in range(len(scores)):
+            scores[i] += weight * column[i]
+
+
+@kernel
+def _pool(
+    block: np.ndarray,
+    positions: np.ndarray,
+    origins: np.ndarray,
+    rows: np.ndarray,
+    pools: np.ndarray,
+    factors: np.ndarray,
+    sums: np.ndarray,
+) -> None:
+    for j in range(len(positions)):
+        column, origin, out = block[positions[j]], origins[j], sums[j]
+        for i in range(len(rows)):
+            out[pools[i]] += factors[i] * (column[rows[i]] - origin)
+
+
+@kernel
+def _scatter(
+    starts: np.ndarray, rows: np.ndarray, data: np.ndarray, columns: np.ndarray, block: np.ndarray
+) -> None:
+    for j in range(len(columns)):
+        for cell in range(starts[columns[j]], starts[columns[j] + 1]):
+            block[j, rows[cell]] = data[cell]

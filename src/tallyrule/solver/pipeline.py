@@ -1,0 +1,94 @@
+"""The whole route for weights of ±1: relax, round, polish and, on request, prove."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+
+from tallyrule.solver.exact import prove
+from tallyrule.solver.hinge import HingeFit
+from tallyrule.solver.margin import narrowed, wide_margin
+from tallyrule.solver.polishing import polish
+from tallyrule.solver.problem import TIE, Problem, Solution
+from tallyrule.solver.relaxation import Relaxed, solve_relaxation
+from tallyrule.solver.rounding import best_of_draws, round_greedily
+from tallyrule.solver.runtime import NO_DEADLINE, Deadline
+
+Method = Literal["greedy", "randomized", "exact"]
+METHODS = ("greedy", "randomized", "exact")
+
+# Far more than ordinary problems need. A relaxation that spreads over thousands of columns is
+# of little use to rounding, and is cut short here with a weaker bound.
+RELAXATION_EFFORT = 1e10
+# The margin is chosen on about this many rows.
+MARGIN_ROWS = 20_000
+# Problems of up to this many cells are also polished from a few random roundings.
+RESTART_CELLS = 10_000
+RESTARTS = 8
+
+
+@dataclass(frozen=True)
+class Settings:
+    margin: float | None = None  # None: chosen from the data
+    widest: float | None = None  # where that choice starts; None: from the data too
+    method: Method = "greedy"
+    n_draws: int = 1
+    polish: bool = True
+    seed: int = 0
+    deadline: Deadline = NO_DEADLINE
+
+
+def solve(problem: Problem, settings: Settings) -> Solution:
+    if settings.margin is None:
+        relaxed, fit = _at_chosen_margin(problem, settings)
+    else:
+        relaxed, fit = relax_and_round(problem, settings.margin, settings)
+    bound = relaxed.bound.value
+    if settings.method == "exact":
+        fit, bound = prove(fit, relaxed.bound, settings.deadline)
+    intercept = sum(fit.intercept_range()) / 2
+    return Solution(fit.coef, intercept, fit.risk, min(bound, fit.risk), fit.margin)
+
+
+def relax_and_round(
+    problem: Problem, margin: float, settings: Settings
+) -> tuple[Relaxed, HingeFit]:
+    deadline = settings.deadline
+    relaxed = solve_relaxation(problem, margin, deadline, RELAXATION_EFFORT)
+    if settings.method == "randomized":
+        rng = np.random.default_rng(settings.seed)
+        fit = best_of_draws(problem, margin, relaxed.coef, settings.n_draws, rng)
+    else:
+        fit = HingeFit.of(problem, margin, round_greedily(problem, margin, relaxed.coef))
+    if not settings.polish:
+        return relaxed, fit
+
+    fit = polish(fit, deadline)
+    if settings.method == "exact" or np.prod(problem.matrix.shape) <= RESTART_CELLS:
+        rng = np.random.default_rng(0)
+        for _ in range(RESTARTS):
+            if fit.risk > relaxed.bound.value + 1e-9:
+                draw = best_of_draws(problem, margin, relaxed.coef, 1, rng)
+                fit = _better(fit, polish(draw, deadline))
+    return relaxed, fit
+
+
+def _at_chosen_margin(problem: Problem, settings: Settings) -> tuple[Relaxed, HingeFit]:
+    """The choice is made with the default method, so that all methods solve the same problem."""
+    pilot = problem.subsample(MARGIN_ROWS) if len(problem.y) > 2 * MARGIN_ROWS else problem
+    widest = settings.widest or wide_margin(pilot)
+    relaxed, wide = relax_and_round(pilot, widest, Settings(deadline=settings.deadline))
+    chosen = narrowed(wide, settings.deadline)
+    by_default = settings.method != "randomized" and settings.polish
+    if chosen is wide and pilot is problem and by_default:
+        return relaxed, wide
+    relaxed, fit = relax_and_round(problem, chosen.margin, settings)
+    if by_default and (chosen.coef != fit.coef).any():
+        rival = HingeFit.of(problem, chosen.margin, chosen.coef)
+        if rival.risk < fit.risk - TIE:
+            fit = polish(rival, settings.deadline)
+    return relaxed, fit
+
+
+def _better(first: HingeFit, second: HingeFit) -> HingeFit:
+    return second if second.risk < first.risk - TIE else first

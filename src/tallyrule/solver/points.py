@@ -1,0 +1,94 @@
+"""The route for point scores: real weights, rounded at several scales, then polished."""
+
+import numpy as np
+
+from tallyrule.solver.choices import most_worth, smallest_allowed
+from tallyrule.solver.logistic import RIDGE, LogisticFit, pull_and_curvature
+from tallyrule.solver.polishing import polish
+from tallyrule.solver.problem import TIE, Problem, Solution
+from tallyrule.solver.runtime import NO_DEADLINE, Deadline
+
+
+def solve_points(problem: Problem, deadline: Deadline = NO_DEADLINE) -> Solution:
+    fit = polish(_rounded(problem, _continuous(problem)), deadline)
+    # The scale is free, so a common factor of the points says nothing.
+    fit = LogisticFit.of(problem, fit.coef // max(np.gcd.reduce(fit.coef), 1))
+    return Solution(fit.coef, fit.link.intercept, fit.plain_risk, 0.0, None)
+
+
+class _Patterns:
+    """Logistic regression on a few 0/1 columns, over the distinct patterns that rows show."""
+
+    def __init__(self, problem: Problem) -> None:
+        self.problem = problem
+        self.pattern_of = np.zeros(len(problem.y), dtype=np.int64)
+        self.design = np.ones((1, 1))  # patterns × (intercept, columns)
+        self.weights = np.zeros(1)
+        self._positive = problem.y > 0
+
+    def add(self, column: int) -> None:
+        finer = 2 * self.pattern_of + self.problem.matrix.column(column)
+        occurs = np.bincount(finer) > 0
+        self.pattern_of = (np.cumsum(occurs) - 1)[finer]
+        patterns = np.flatnonzero(occurs)
+        self.design = np.column_stack([self.design[patterns // 2], patterns % 2])
+        self.weights = np.append(self.weights, 0.0)
+
+    def fit(self) -> np.ndarray:
+        """Refit the weights by Newton's method, and return each row's residual."""
+        design, share = self.design, self.problem.share
+        totals = np.bincount(self.pattern_of, share)
+        positives = np.bincount(self.pattern_of, share * self._positive)
+        ridge = np.full(len(self.weights), RIDGE / self.problem.effective_size)
+        ridge[0] = 1e-12
+        for _ in range(30):
+            p = 1 / (1 + np.exp(-design @ self.weights))
+            pull = design.T @ (positives - totals * p) - ridge * self.weights
+            curvature = (design.T * (totals * p * (1 - p))) @ design + np.diag(ridge)
+            step = np.linalg.solve(curvature, pull)
+            if (size := np.abs(step).max()) < 1e-2:
+                break
+            self.weights += step / max(1, size / 2)  # a long step could overshoot
+        return self._positive - p[self.pattern_of]
+
+
+def _continuous(problem: Problem) -> np.ndarray:
+    """Real weights on columns taken one at a time, each for the most that it promises."""
+    limits, patterns = problem.limits, _Patterns(problem)
+    signs = smallest_allowed(limits, problem.covariances)
+    chosen = np.flatnonzero(signs).tolist()
+    for column in chosen:
+        patterns.add(column)
+    residual = patterns.fit()
+    while len(chosen) < limits.room:
+        low, high = limits.openings(signs)
+        pull, curvature = pull_and_curvature(problem, residual)
+        eligible = (np.where(pull > 0, high, low) != 0) & (np.abs(pull) > 1e-9)
+        if not eligible.any():
+            break
+        (column,) = most_worth(pull**2 / curvature, eligible, 1)
+        chosen.append(column)
+        signs[column] = np.sign(pull[column])
+        patterns.add(column)
+        residual = patterns.fit()
+    weights = np.zeros(len(signs))
+    # A weight that later terms turned round keeps its allowed sign, at next to no size.
+    weights[chosen] = signs[chosen] * np.maximum(signs[chosen] * patterns.weights[1:], 1e-6)
+    return weights
+
+
+def _rounded(problem: Problem, weights: np.ndarray) -> LogisticFit:
+    """The best of the roundings that give the largest weight from 1 point to past the most."""
+    limits, used = problem.limits, np.flatnonzero(weights)
+    most = max(limits.upper.max(), -limits.lower.min())
+    sizes = np.abs(weights[used]) / np.abs(weights).max(initial=1e-300)
+    scales = np.linspace(1, most + 1, min(2 * most + 1, 21))
+    best = None
+    for points in np.unique(np.clip(np.rint(np.outer(scales, sizes)), 1, most), axis=0):
+        coef = np.zeros(len(weights), dtype=np.int64)
+        coef[used] = np.sign(weights[used]) * points
+        fit = LogisticFit.of(problem, coef)
+        if best is None or fit.risk < best.risk - TIE:
+            best = fit
+    assert best is not None
+    return best

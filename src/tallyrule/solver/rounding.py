@@ -1,0 +1,174 @@
+"""Round a fractional solution to whole weights, at random or greedily, within the limits.
+
+Both methods move two fractional weights against each other until one is whole, which keeps
+their sum and so the limit on terms. They differ in how they pick between the two directions.
+"""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from tallyrule.solver.choices import best_allowed, both_signs
+from tallyrule.solver.hinge import HingeFit
+from tallyrule.solver.limits import Limits
+from tallyrule.solver.problem import TIE, Problem
+from tallyrule.solver.runtime import kernel, summing_kernel
+
+WHOLE = 1e-9  # a size this close to 0 or 1 has arrived
+
+# Given the sizes |w|, a line (columns, and how each moves along it) and the distances to its two
+# ends, say how far to go.
+Line = tuple[tuple[int, float], ...]
+Chooser = Callable[[np.ndarray, Line, float, float], float]
+
+
+def round_randomly(limits: Limits, w: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+    """One draw, in which column `j` is used with probability `|w[j]|`."""
+
+    def choose(sizes: np.ndarray, line: Line, forward: float, back: float) -> float:
+        return forward if rng.random() * (forward + back) < back else -back
+
+    return _rounded(limits, w, choose)
+
+
+def round_independently(w: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+    """The paper's Algorithm 1. It can exceed the limit on terms, so no estimator uses it."""
+    return (np.sign(w) * (rng.random(len(w)) < np.abs(w))).astype(int)
+
+
+def best_of_draws(
+    problem: Problem, margin: float, w: np.ndarray, n_draws: int, rng: np.random.Generator
+) -> HingeFit:
+    draws = (round_randomly(problem.limits, w, rng) for _ in range(n_draws))
+    fits = (HingeFit.of(problem, margin, coef) for coef in draws)
+    return min(fits, key=lambda fit: round(fit.risk / TIE))
+
+
+def round_greedily(problem: Problem, margin: float, w: np.ndarray) -> np.ndarray:
+    """Round so that the risk grows by at most `Potential(problem, margin, w).value`."""
+    return _rounded(problem.limits, w, Potential(problem, margin, w).choose)
+
+
+class Potential:
+    """A bound on what rounding will have cost in the end, which no greedy step may raise.
+
+    With `drift` the change in each row's score so far, and `pending` a bound on the variance
+    that the remaining steps can add, it is
+    `(sqrt(mean(drift²) + pending) - mean(y × drift)) / (2 × margin)`.
+    """
+
+    def __init__(self, problem: Problem, margin: float, w: np.ndarray) -> None:
+        self.problem, self.margin, self.signs = problem, margin, np.sign(w)
+        start = HingeFit.of(problem, margin, w)
+        self.slack = margin - problem.y * (start.scores + start.intercept)
+        self.drift = np.zeros(len(problem.y))
+        # Pair steps can add twice the variance of single ones, as (a - b)² <= 2a² + 2b².
+        factor = 2 if _needs_pairs(problem.limits) else 1
+        sizes = np.abs(w)
+        self.spreads = {
+            j: factor * _mean_square(problem.matrix.column(j), problem.centres[j], problem.share)
+            for j in np.flatnonzero((sizes > WHOLE) & (sizes < 1 - WHOLE)).tolist()
+        }
+        self.pending = sum(q * sizes[j] * (1 - sizes[j]) for j, q in self.spreads.items())
+        self.value = np.sqrt(self.pending) / (2 * margin)
+        self._change = np.empty(len(problem.y))
+
+    def choose(self, sizes: np.ndarray, line: Line, forward: float, back: float) -> float:
+        """Of the ends that do not raise the potential, take the one with the lower risk."""
+        problem, change = self.problem, self._change
+        change.fill(0)
+        for j, rate in line:
+            _add_centred(problem.matrix.column(j), problem.centres[j], rate * self.signs[j], change)
+        ends = []
+        for step in (forward, -back):
+            pending = self.pending + sum(
+                self.spreads[j] * step * rate * (1 - 2 * sizes[j] - step * rate) for j, rate in line
+            )
+            square, lean, loss = _after(
+                self.drift, change, step, self.slack, problem.y, problem.share
+            )
+            value = (max(square + pending, 0) ** 0.5 - lean) / (2 * self.margin)
+            rise = max(0.0, value - self.value - TIE)
+            ends.append((rise, round(loss / self.margin / TIE), step, pending, value))
+        _, _, step, self.pending, self.value = min(ends)
+        _add_centred(change, 0.0, step, self.drift)
+        return step
+
+
+def _needs_pairs(limits: Limits) -> bool:
+    return limits.room < len(limits.lower) or bool(limits.quotas) or limits.balanced
+
+
+def _rounded(limits: Limits, w: np.ndarray, choose: Chooser) -> np.ndarray:
+    sizes = np.minimum(np.abs(w), 1.0)
+
+    def fractional(columns: np.ndarray) -> list[int]:
+        """Smallest first."""
+        columns = columns[(sizes[columns] > WHOLE) & (sizes[columns] < 1 - WHOLE)]
+        return columns[np.argsort(sizes[columns].round(9), kind="stable")].tolist()
+
+    def step(*line: tuple[int, float]) -> None:
+        forward = min(1 - sizes[j] if rate > 0 else sizes[j] for j, rate in line)
+        back = min(sizes[j] if rate > 0 else 1 - sizes[j] for j, rate in line)
+        distance = choose(sizes, line, forward, back)
+        for j, rate in line:
+            sizes[j] += rate * distance
+
+    def pair_off(columns: np.ndarray) -> None:
+        waiting = fractional(columns)
+        while len(waiting) > 1:
+            first, second = waiting.pop(), waiting.pop()
+            step((first, 1.0), (second, -1.0))
+            waiting += [j for j in (first, second) if WHOLE < sizes[j] < 1 - WHOLE]
+
+    used = np.flatnonzero(w)
+    if _needs_pairs(limits):
+        sides = [w > 0, w < 0] if limits.balanced else [w != 0]
+        # Within the smallest quotas first: nested ones then all keep their sums.
+        shared = [limits.quotas[q].columns for q in np.flatnonzero(limits.usage(w) > 1)]
+        for columns in [*sorted(shared, key=len), used]:
+            for side in sides:
+                pair_off(columns[side[columns]])
+    if limits.balanced and len(last := fractional(used)) == 2:
+        step((last[0], 1.0), (last[1], 1.0))
+    for j in fractional(used):
+        step((j, 1.0))
+
+    coef = (np.sign(w) * np.rint(sizes)).astype(int)
+    if limits.allows(coef):
+        return coef
+    # Overlapping quotas, or a required column whose two signs cancelled: take the nearest rule.
+    return best_allowed(limits, 2 * np.maximum(both_signs(coef + w) / 2, 0) - 1 + 1e-3)
+
+
+@summing_kernel
+def _mean_square(column: np.ndarray, centre: float, share: np.ndarray) -> float:
+    total = 0.0
+    for i in range(len(share)):
+        total += share[i] * (column[i] - centre) ** 2
+    return total
+
+
+@kernel
+def _add_centred(column: np.ndarray, centre: float, factor: float, total: np.ndarray) -> None:
+    for i in range(len(total)):
+        total[i] += factor * (column[i] - centre)
+
+
+@summing_kernel
+def _after(
+    drift: np.ndarray,
+    change: np.ndarray,
+    step: float,
+    slack: np.ndarray,
+    y: np.ndarray,
+    share: np.ndarray,
+) -> tuple[float, float, float]:
+    """The means of drift², of y × drift and of the hinge, after a step."""
+    square = lean = loss = 0.0
+    for i in range(len(y)):
+        moved = drift[i] + step * change[i]
+        square += share[i] * moved * moved
+        lean += share[i] * y[i] * moved
+        loss += share[i] * max(0.0, slack[i] - y[i] * moved)
+    return square, lean, loss
