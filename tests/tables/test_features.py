@@ -119,6 +119,14 @@ def test_abundances_keep_their_values_and_their_absent_features(unit, whole, cou
     pd.testing.assert_frame_equal(table.features, values, check_exact=True)
 
 
+def test_the_unit_can_be_declared(counts, clinic, read):
+    assert read(counts.iloc[:, :5].to_csv()).unit is None
+    assert read(counts.iloc[:, :5].to_csv(), unit="counts").features.shape == (8, 5)
+    assert read(counts.to_csv(), unit="none").unit is None
+    with pytest.raises(InputError, match="none negative"):
+        read(clinic[["age", "crp"]].to_csv(), unit="percent")
+
+
 def test_a_gap_is_zero_only_if_the_rest_makes_the_whole(counts, read):
     shares = counts.div(counts.sum(axis=1), axis=0)
     assert (read(shares.replace(0, np.nan).to_csv()).features == shares).all(axis=None)

@@ -16,12 +16,6 @@ if TYPE_CHECKING:
 
 _MOST_COLUMNS = 40
 _MOST_CLASSES = 10
-_UNITS = {
-    "counts": "counts",
-    "fraction": "fractions of 1",
-    "percent": "percent",
-    "abundance": "a unit of their own",
-}
 
 
 def inspect(
@@ -64,6 +58,8 @@ def _class_counts(table: "Table") -> dict[str, int]:
 
 
 def _lines(table: "Table") -> list[str]:
+    from tallyrule.rule.names import short_names
+
     features = table.features
     classes = [
         f"{name!r} {count:,}{' (positive)' * (name == table.positive)}"
@@ -79,8 +75,11 @@ def _lines(table: "Table") -> list[str]:
     ]
     # The values of one taxon or gene say little, and there are too many to list.
     shown = features.columns[: 5 if table.suggested_kind == "signature" else _MOST_COLUMNS]
-    width = min(max(map(len, shown)), 30)
-    lines += [f"  {name:<{width}}  {_column_summary(features[name])}" for name in shown]
+    names = short_names(shown, features.columns)
+    width = min(max(map(len, names.values())), 40)
+    lines += [
+        f"  {names[column]:<{width}}  {_column_summary(features[column])}" for column in shown
+    ]
     if rest := len(features.columns) - len(shown):
         lines.append(f"  and {rest:,} more")
     if table.notes:
@@ -90,7 +89,7 @@ def _lines(table: "Table") -> list[str]:
 
 def _feature_summary(table: "Table") -> str:
     if table.unit:
-        return f"abundances in {_UNITS[table.unit]}"
+        return "abundances" + f" ({table.unit})" * (table.unit != "abundance")
     numeric = sum(dtype.kind == "f" for dtype in table.features.dtypes)
     return f"{numeric:,} numeric, {len(table.features.columns) - numeric:,} categorical"
 

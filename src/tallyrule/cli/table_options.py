@@ -78,6 +78,10 @@ class TableOptions(FileOptions):
         list[str], _MEANING, _COLUMN, _REPEATED, Parameter(name="--covariate")
     ] = field(default_factory=list)
     """A column of the labels file to use as a predictor. Repeat for more."""
+    unit: Annotated[Literal["counts", "fraction", "percent", "abundance", "none"] | None, _FILE] = (
+        None
+    )
+    """The unit of the abundances, or none if the values are not abundances."""
     labels_sheet: Annotated[str | None, _FILE] = None
     """The Excel sheet of the labels file."""
     labels_id_column: Annotated[str | None, _FILE, _COLUMN] = None

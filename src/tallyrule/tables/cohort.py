@@ -102,6 +102,9 @@ class Cohort:
         pairs = zip(self.ids, values, strict=True)
         return self._series([value or f"only {sample}" for sample, value in pairs], name)
 
+    def declare_unit(self, unit: Unit | None) -> None:
+        self.sheet = replace(self.sheet, abundances=unit is not None, unit=unit)
+
     def predictors(
         self,
         categorical: Sequence[str],

@@ -187,8 +187,6 @@ def _measured(
     numbers: np.ndarray, grid: Grid, sheet: Sheet, source: Source
 ) -> tuple[np.ndarray, Unit | None]:
     """The numbers and their unit. Gaps become zero where absence is all that they can mean."""
-    if sheet.abundances is False or not numbers.size:
-        return numbers, None
     gaps = grid.kinds[:, grid.irregular] > WORD
     filled = numbers
     if gaps.any():
@@ -216,7 +214,10 @@ def _vouched_for(sheet: Sheet) -> bool:
 
 
 def _unit(numbers: np.ndarray, sheet: Sheet) -> Unit | None:
-    return sheet.unit or detect_unit(numbers, known_abundances=_vouched_for(sheet))
+    if sheet.abundances is False:
+        return None
+    found = detect_unit(numbers, known_abundances=_vouched_for(sheet))
+    return found and (sheet.unit or found)
 
 
 def _constants(numbers: np.ndarray, names: Sequence[str]) -> dict[str, str]:

@@ -4,7 +4,8 @@ from collections.abc import Iterable
 from os import fspath
 from typing import Any, Literal
 
-from tallyrule.errors import listing
+from tallyrule.abundance import UNITS, Unit
+from tallyrule.errors import check_choice, listing
 from tallyrule.files import PathLike
 from tallyrule.tables.cohort import Cohort, Labelling
 from tallyrule.tables.screening import giveaways
@@ -27,6 +28,7 @@ def read_table(
     ignore: Names = (),
     covariates: Names = (),
     missing: Names = (),
+    unit: Unit | Literal["none"] | None = None,
     sheet: str | int | None = None,
     header_row: int | None = None,
     id_column: str | None = None,
@@ -52,6 +54,8 @@ def read_table(
     ignore : Columns not to read at all.
     covariates : Columns of the labels file to use as predictors.
     missing : Further codes for a missing value, each `CODE` or `COLUMN=CODE`.
+    unit : "counts", "fraction", "percent", "abundance" for any other scale on which an absent
+        feature is zero, or "none" for a table that holds no abundances. Guessed unless given.
     sheet, header_row, id_column, samples_in, delimiter, decimal, encoding, rank :
         How to read the file. Each is guessed unless given.
     labels_sheet, labels_id_column : Likewise for the labels file.
@@ -60,6 +64,7 @@ def read_table(
     ------
     InputError : The file cannot be read, or could be read in more than one way.
     """
+    check_choice("unit", unit, [*UNITS, "none", None])
     categorical, keep, ignore, covariates = map(_names, (categorical, keep, ignore, covariates))
     source = Source(
         name=fspath(path),
@@ -78,15 +83,22 @@ def read_table(
     cohort = Cohort.read(source, labelling, _names(missing))
     cohort.take_classes(labelling)
     groups = cohort.take_groups(group) if group is not None else None
-    features, unit = cohort.predictors(categorical, keep, ignore, covariates)
+    if unit is not None:
+        cohort.declare_unit(None if unit == "none" else unit)
+    features, found_unit = cohort.predictors(categorical, keep, ignore, covariates)
+    if unit not in (found_unit, None, "none"):
+        raise source.fault(
+            f"--unit {unit} needs features that are all numbers, with none negative and no "
+            "covariate. Leave the others out with --ignore."
+        )
     if cohort.labels is not None and cohort.positive is not None:
         is_positive = (cohort.labels == cohort.positive).to_numpy(bool)
         if suspects := giveaways(features, is_positive):
             source.note(
-                f"Warning: {listing(suspects)} alone give{'s' * (len(suspects) == 1)} the label "
+                f"Beware: {listing(suspects)} alone give{'s' * (len(suspects) == 1)} the label "
                 "away. A column that is only known with the outcome should go: give --ignore."
             )
-    return cohort.table(features, unit, groups)
+    return cohort.table(features, found_unit, groups)
 
 
 def read_samples(

@@ -27,7 +27,7 @@ def from_grid(grid: Grid, source: Source) -> Sheet | None:
     naming = [j for j in distinct if names_identifiers(names[j]) or values.mostly_words[j - 1]]
     ids = columns[naming[0]] if naming else [str(number + 1) for number in range(len(classes))]
     source.note(
-        f"Read as LEfSe input, with samples in columns. These rows are no features: {listing(names)}."
+        f"Read as LEfSe input, with samples in columns and no features in {listing(names)}."
     )
     facts = Grid.from_columns(names, columns, np.ones(len(classes)))
     return Sheet(values.without_columns(range(n_facts)), ids, facts)
