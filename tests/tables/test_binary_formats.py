@@ -70,6 +70,13 @@ def test_a_formula_that_failed_is_a_gap_with_a_note(clinic, read):
     assert any("#DIV/0!" in note for note in table.notes)
 
 
+def test_a_stored_number_never_has_a_thousands_point(read):
+    frame = pd.DataFrame({"stored": [1.234, 2.0], "typed": ["1.234", "2,5"]}, ["p", "q"])
+    for content in (workbook(data=rows_of(frame)), frame.to_parquet()):
+        features = read(content, decimal="comma").features
+        assert features.to_dict("list") == {"stored": [1.234, 2], "typed": [1234, 2.5]}
+
+
 def test_parquet_gives_the_same_numbers_at_any_precision(clinic, read):
     stored = clinic.astype({"age": "int16", "crp": "float32", "ward": "category"})
     stored["seen"] = pd.date_range("2024-01-01", periods=12)

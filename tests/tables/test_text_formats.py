@@ -45,6 +45,8 @@ def test_stacked_ranks_are_seen_in_any_layout(read):
 def test_short_lineages_that_hold_no_others_all_stay(read):
     text = "id,d__B,d__B;g__X,d__B;g__X;s__a\nS1,1,3,40\nS2,0,7,9\n"
     assert read(text).features.shape == (2, 3)
+    with pytest.raises(InputError, match="no features at family rank"):
+        read(text, rank="family")
 
 
 def test_a_single_metaphlan_profile_is_one_sample(read):
@@ -89,6 +91,14 @@ def test_bracken_keeps_counts(read):
     table = read(text, "id,y\nB,0\nA,1\n")
     assert values(table) == {"A.txt": {"E. coli": 120}, "B.txt": {"E. coli": 7}}
     assert table.labels.tolist() == ["1", "0"]
+
+
+def test_one_bracken_sample(read):
+    text = tabs("""
+        name     taxonomy_id  taxonomy_lvl  kraken_assigned_reads  added_reads  new_est_reads
+        E. coli  562          S             100                    20           120
+    """)
+    assert values(read(text)) == {"table": {"E. coli": 120}}
 
 
 def test_featurecounts(read):

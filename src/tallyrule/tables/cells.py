@@ -47,6 +47,10 @@ _NUMBER_SPELLINGS = (
     (NUMBER, _LEAD + rf"({_SPACE}\d{{3}})+(\.\d+)?$", _SPACE),
 )
 _BATCH = 1 << 15
+# 1.234 could be a thousand and more in a file with decimal commas, unless it was stored as a
+# number. Formats that know so append this space, which everything but the pattern ignores.
+THOUSANDS_POINT = r"^ *[-+]?[1-9]\d{0,2}\.\d{3} *$"
+STORED_AS_NUMBER = "\u00a0"
 
 
 def classify(cells: pa.Array) -> tuple[np.ndarray, np.ndarray]:

@@ -35,9 +35,10 @@ def choose_classes(
     negative: str | None,
     source: Source,
 ) -> Classes:
+    """`target` describes the column for messages: `'status' of meta.csv`."""
     counts = Counter(filter(None, values))
     if not counts:
-        raise source.fault(f"the column {target!r} is empty, so no sample has a class.")
+        raise InputError(f"The column {target} is empty, so no sample has a class.")
     if unlabelled := [sample for sample, value in zip(ids, values, strict=True) if not value]:
         source.note(
             f"Left out {counted(len(unlabelled), 'sample')} without a label: {listing(unlabelled)}."
@@ -54,7 +55,7 @@ def choose_classes(
     if len(counts) == 1:
         return Classes(
             values,
-            obstacle=f"The column {target!r} has only one class, {listing(counts)}, among these "
+            obstacle=f"The column {target} has only one class, {listing(counts)}, among these "
             "samples. A rule needs two.",
         )
     if (
@@ -109,7 +110,7 @@ def _named(given: str | None, counts: Counter[str], flag: str, target: str) -> l
     parts = [given] if find(given) else re.split(r",| or ", given)
     if unknown := [part for part in parts if not find(part)]:
         raise InputError(
-            f"{flag} {unknown[0]!r} is not a class of {target!r}, which has "
+            f"{flag} {unknown[0]!r} is not a class in {target}, which has "
             f"{listing(sorted(counts), 10)}.{did_you_mean(unknown[0], counts)}"
         )
     return list(dict.fromkeys(filter(None, map(find, parts))))
@@ -129,7 +130,7 @@ def _guess_positive(counts: Counter[str]) -> str:
 def _too_many(counts: Counter[str], target: str) -> str:
     shown = ", ".join(f"{name!r} ({count:,})" for name, count in counts.most_common(10))
     found = (
-        f"The column {target!r} has {len(counts):,} classes: {shown}{', ...' * (len(counts) > 10)}."
+        f"The column {target} has {len(counts):,} classes: {shown}{', ...' * (len(counts) > 10)}."
     )
     if len(counts) > max(10, counts.total() / 4):
         return f"{found} It looks like a measurement or a name. Choose a column of classes."

@@ -86,7 +86,10 @@ class Cohort:
         positive, negative = (
             None if c is None else str(c) for c in (labelling.positive, labelling.negative)
         )
-        classes = choose_classes(values, self.ids, name, positive, negative, self.source)
+        file = self.annotations_source if name in self._fact_names else self.source
+        classes = choose_classes(
+            values, self.ids, f"{name!r} of {file.name}", positive, negative, self.source
+        )
         self.sheet = self.sheet.take_rows([row for row, c in enumerate(classes.labels) if c])
         self.labels = self._series(list(filter(None, classes.labels)), name)
         self.positive, self.obstacle = classes.positive, classes.obstacle

@@ -40,6 +40,7 @@ def one_level(sheet: Sheet, source: Source) -> Sheet:
     if "|" in together or ";" in together:
         sheet = _one_rank(sheet, source)
     names = sheet.values.names
+    _check_rank(names, source)
     unassigned = np.flatnonzero(matches(pa.array(names, pa.string()), _NO_FEATURE)).tolist()
     if not unassigned or not (sheet.abundances or "__" in together or len(names) > 100):
         return sheet
@@ -122,10 +123,21 @@ def _rank(lineage: str) -> str:
     return _BY_DEPTH[min(len(above), len(_BY_DEPTH) - 1)]
 
 
+def _rank_name(given: str) -> str:
+    given = given.lower().rstrip("_")
+    return {**_RANKS, "sgb": "strain"}.get(given, given)
+
+
+def _check_rank(names: Sequence[str], source: Source) -> None:
+    """A rank can only be chosen, not worked out by adding up the ranks below it."""
+    asked = _rank_name(source.rank or "")
+    if asked in _RANKS.values() and asked not in map(_rank, names):
+        raise source.fault(f"it has no features at {asked} rank for --rank to choose.")
+
+
 def _choose_rank(found: list[str], source: Source) -> str:
     if source.rank is not None:
-        asked = source.rank.lower().rstrip("_")
-        asked = {**_RANKS, "sgb": "strain"}.get(asked, asked)
+        asked = _rank_name(source.rank)
         if asked not in found:
             raise source.fault(f"--rank must be one of its ranks: {listing(found, 9)}.")
         return asked

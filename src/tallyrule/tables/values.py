@@ -18,6 +18,7 @@ from tallyrule.tables.cells import (
     GAP,
     GROUPED,
     NUMBER,
+    THOUSANDS_POINT,
     WORD,
     classify,
     matches,
@@ -25,8 +26,6 @@ from tallyrule.tables.cells import (
 from tallyrule.tables.grid import Grid
 from tallyrule.tables.names import find_name, folded, plain_value
 from tallyrule.tables.source import Source
-
-_THOUSANDS_POINT = r"^\s*[-+]?[1-9]\d{0,2}\.\d{3}\s*$"
 
 
 def mark_missing(grid: Grid, codes: Sequence[str]) -> tuple[Grid, set[str]]:
@@ -63,7 +62,7 @@ def settled_numbers(grid: Grid, source: Source, strict: np.ndarray | bool = True
     pointed = np.zeros_like(either)  # 1.234, which only a file with decimal commas puts in doubt
     if source.decimal == "comma" or (source.decimal is None and has[DECIMAL_COMMA].any()):
         rows, columns = np.nonzero((grid.kinds == NUMBER) & (abs(grid.numbers) >= 1))
-        pointed[rows, columns] = matches(grid.spelled(rows, columns), _THOUSANDS_POINT)
+        pointed[rows, columns] = matches(grid.spelled(rows, columns), THOUSANDS_POINT)
     has_points = ((grid.kinds == NUMBER) & (grid.numbers % 1 > 0) & ~pointed).any(axis=0)
 
     if source.decimal == "comma":
@@ -122,7 +121,7 @@ def categories(grid: Grid, column: int, source: Source | None) -> list[str | Non
         if changes := [f"{t!r} as {merged[t]!r}" for t in counts if merged[t] != spelling[t]]:
             source.note(
                 f"In {grid.names[column]!r}, read {', '.join(changes[:5])}"
-                f"{' and so on' * (len(changes) > 5)}, since case makes no new value."
+                f"{' and so on' * (len(changes) > 5)}, taking them for other spellings."
             )
         spelling = merged
     values = np.array([*map(spelling.get, texts), None], dtype=object)

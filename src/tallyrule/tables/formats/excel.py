@@ -10,6 +10,7 @@ from typing import Any
 from tallyrule.errors import did_you_mean, listing
 from tallyrule.tables import limits
 from tallyrule.tables.archives import open_zip, read_member
+from tallyrule.tables.cells import STORED_AS_NUMBER
 from tallyrule.tables.grid import Grid
 from tallyrule.tables.header import HEAD_ROWS, find_header
 from tallyrule.tables.names import loose
@@ -128,4 +129,7 @@ def _indent(row: list[str]) -> int:
 
 
 def _spell(value: object) -> str:
-    return repr(value).removesuffix(".0") if isinstance(value, float) else str(value)
+    if not isinstance(value, float):
+        return str(value)
+    text = repr(value).removesuffix(".0")
+    return text + STORED_AS_NUMBER if text[-4:-3] == "." else text

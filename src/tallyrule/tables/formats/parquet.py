@@ -6,6 +6,7 @@ import pyarrow.compute as pc
 
 from tallyrule.errors import listing
 from tallyrule.tables import limits
+from tallyrule.tables.cells import STORED_AS_NUMBER
 from tallyrule.tables.grid import Grid
 from tallyrule.tables.source import Source
 
@@ -24,9 +25,16 @@ def from_bytes(data: bytes, source: Source) -> Grid | None:
             source.note(f"Left out columns that hold lists or records: {listing(nested)}.")
         flat = [(name, column) for name, column in named if name not in nested]
         names = ["" if name == "__index_level_0__" else name for name, _ in flat]
-        # As text, a 32-bit 0.1 is the same number as a 64-bit one.
-        columns = [column.cast(pa.string()).fill_null("") for _, column in flat]
+        columns = [_spelled(column, source) for _, column in flat]
         return Grid.from_columns(names, columns, np.arange(table.num_rows) + 1)
+
+
+def _spelled(column: pa.ChunkedArray, source: Source) -> pa.ChunkedArray:
+    """As text, a 32-bit 0.1 is the same number as a 64-bit one."""
+    text = column.cast(pa.string())
+    if source.decimal == "comma" and not pa.types.is_dictionary(column.type):
+        text = pc.binary_join_element_wise(text, STORED_AS_NUMBER, "")
+    return text.fill_null("")
 
 
 def _read_within_limits(data: bytes, source: Source) -> pa.Table:
