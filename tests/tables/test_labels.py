@@ -61,6 +61,18 @@ def test_the_names_of_features_need_not_come_first(counts, read):
         read(counts.T.to_csv(index=False), metadata())
 
 
+def test_a_first_row_that_names_a_sample_is_no_header(read):
+    table = read("id,x\nabe,3\nbob,4\ncy,9\n", "abe,case\nbob,control\ncy,control\n")
+    assert table.labels.to_dict() == {"abe": "case", "bob": "control", "cy": "control"}
+
+
+def test_a_repeated_code_is_reported_under_any_heading(clinic, read):
+    text = clinic.rename({"P07": "P01"}).to_csv(index_label="tube")
+    with pytest.raises(InputError, match="'P01' is repeated in column 'tube'"):
+        read(text)
+    assert len(read(text, id_column="none").features) == 12
+
+
 def test_identifiers_are_text(read):
     table = read("id,x\n1.10,5\n1.1,6\n007,7\n7,9\n", "id,y\n7,d\n007,c\n1.1,b\n1.10,a\n")
     assert table.labels.to_dict() == {"1.10": "a", "1.1": "b", "007": "c", "7": "d"}

@@ -63,12 +63,9 @@ class Cohort:
                 wanted=roles,
                 notes=source.notes,
             )
-            labels = LabelsFile.of(orient(read_file(described_in), described_in), described_in)
-            source = replace(
-                source, wanted=[*source.wanted, *roles[labelling.target is not None :]]
-            )
-            sheet = orient(read_file(source), source, labels.known)
-            sheet = labels.join(identify(sheet, source, labels.known), source)
+            groups = [] if source.group is None else [source.group]
+            source = replace(source, wanted=[*source.wanted, *groups])
+            sheet = _read_joined(source, described_in)
         if missing:
             sheet = _with_missing(sheet, missing, source)
         return cls(one_level(sheet, source), source, described_in)
@@ -221,6 +218,19 @@ class Cohort:
                 "not as shares of each sample's total."
             )
         return pd.concat([frame, added], axis=1), None
+
+
+def _read_joined(source: Source, labels_source: Source) -> Sheet:
+    labels = _read_labels(labels_source)
+    sheet = identify(orient(read_file(source), source, labels.known), source, labels.known)
+    heading = labels.grid.names[0]
+    if heading in (sheet.ids or []) and heading not in labels.known:
+        labels = _read_labels(replace(labels_source, header_row=0))  # its first row is a sample
+    return labels.join(sheet, source)
+
+
+def _read_labels(source: Source) -> LabelsFile:
+    return LabelsFile.of(orient(read_file(source), source), source)
 
 
 def _with_missing(sheet: Sheet, codes: Sequence[str], source: Source) -> Sheet:

@@ -106,13 +106,17 @@ def _consider(grid: Grid, column: int, source: Source) -> Candidate | None:
         likelihood = 3
     elif not is_text and counts_rows(grid.numbers[:, column]):
         likelihood = 1
-    elif not unique or holds_dates(ids):
+    elif holds_dates(ids):
         likelihood = 0
     elif is_text:
         codes = len(ids) >= 10 and not any(" " in sample for sample in ids)
-        likelihood = 2 if column == 0 or may_name_rows(name) or codes else 0
+        # Codes in the first column are meant as identifiers even if a few are repeated.
+        flawed = codes and column == 0 and distinct > 0.8 * len(ids)
+        likelihood = (
+            2 if flawed or (unique and (column == 0 or may_name_rows(name) or codes)) else 0
+        )
     else:
-        whole = np.all(grid.numbers[:, column] % 1 == 0)
+        whole = unique and np.all(grid.numbers[:, column] % 1 == 0)
         likelihood = (2 if name else 1) if whole and may_name_rows(name) else 0
     return Candidate(column, ids, is_text, likelihood)
 

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from os.path import commonprefix
 
 from tallyrule.errors import counted, listing
@@ -32,10 +33,8 @@ class LabelsFile:
     @classmethod
     def of(cls, sheet: Sheet, source: Source) -> "LabelsFile":
         grid = sheet.annotations or sheet.values
-        if not isinstance(grid, Grid):
-            raise source.fault(
-                "this is an abundance table with no classes. Give the metadata file."
-            )
+        if not isinstance(grid, Grid) or not grid.names:
+            raise source.fault("it holds no classes. Give the file of sample metadata.")
         if sheet.ids is not None:
             return cls(source, sheet, grid, {None: sheet.ids})
         keys: dict[int | None, list[str]] = {c.column: c.ids for c in candidates(grid, source)}
@@ -46,7 +45,7 @@ class LabelsFile:
             )
         return cls(source, sheet, grid, keys or {0: grid.text(0)})
 
-    @property
+    @cached_property
     def known(self) -> set[str]:
         return {sample for ids in self.keys.values() for sample in ids} - {""}
 

@@ -77,4 +77,5 @@ def _units(grid: Grid) -> list[int]:
     titled = all(
         re.match(r"(?i)units?$|-$", grid.cell(0, j)) for j in np.flatnonzero(over_text).tolist()
     )
-    return [0] if titled and not grid.cell(0, 0).startswith("#q2:") else []
+    other_row = matches(grid.spelled(0, slice(None)), "^(#q2:|[<>≤≥])").any()
+    return [0] if titled and not other_row else []
