@@ -10,7 +10,7 @@ import numpy as np
 import pyarrow as pa
 
 from tallyrule.tables.cells import NUMBER, WORD, classify
-from tallyrule.tables.names import tidy
+from tallyrule.tables.names import tidy, tidy_all
 
 _EDGE = 100
 
@@ -68,7 +68,7 @@ class Grid:
         row_step, column_step = (width, 1) if order == "C" else (1, height)
         rows = Axis(np.arange(height) * row_step, np.asarray(lines, dtype=int))
         columns = Axis(np.arange(width) * column_step, np.zeros(width, int))
-        return cls([tidy(name) for name in names], numbers, kinds, spellings, rows, columns)
+        return cls(tidy_all(names), numbers, kinds, spellings, rows, columns)
 
     def __len__(self) -> int:
         return len(self.numbers)
@@ -103,7 +103,9 @@ class Grid:
     def levels(self, column: int) -> tuple[np.ndarray, list[str]]:
         """A column's text as codes into its spellings, which once tidied need not all differ."""
         coded = self.spelled(slice(None), column).dictionary_encode()
-        return coded.indices.to_numpy(), [tidy(text) for text in coded.dictionary.to_pylist()]
+        return coded.indices.to_numpy(), tidy_all(
+            coded.dictionary.to_numpy(zero_copy_only=False).tolist()
+        )
 
     def text(self, column: int) -> list[str]:
         codes, spellings = self.levels(column)

@@ -79,7 +79,9 @@ def _first_of_table(rows: list[Row]) -> int:
 def _could_be_header(row: Row, below: list[Row], above: Row) -> bool:
     if any(map(_NUMBER.fullmatch, row[1:_GLANCE])):
         return sum(map(bool, above)) == 1 and len(row) > 2
-    return _heads_numbers(row, below) or not any(_recurs(row, below))
+    return _heads_numbers(row, below) or not any(
+        _recurs(row, j, below) for j in range(min(len(row), _GLANCE))
+    )
 
 
 def _heads_numbers(row: Row, below: list[Row]) -> bool:
@@ -91,11 +93,8 @@ def _heads_numbers(row: Row, below: list[Row]) -> bool:
     )
 
 
-def _recurs(row: Row, below: list[Row]) -> list[bool]:
-    return [
-        bool(cell) and any(other[j : j + 1] == [cell] for other in below)
-        for j, cell in enumerate(row[:_GLANCE])
-    ]
+def _recurs(row: Row, column: int, below: list[Row]) -> bool:
+    return bool(row[column]) and any(other[column : column + 1] == [row[column]] for other in below)
 
 
 def _is_data(row: Row, below: list[Row]) -> bool:
@@ -103,14 +102,15 @@ def _is_data(row: Row, below: list[Row]) -> bool:
     below = [other for other in below if other != row]
     if not row[0] or not below or row[:3] == ["0", "1", "2"] or len(row) < len(below[0]):
         return False
-    alike = [
-        recurs or not cell or cell.lower() in GAP_SPELLINGS or bool(_NUMBER.fullmatch(cell))
-        for cell, recurs in zip(row, _recurs(row, below), strict=False)
-    ]
-    numbered_alike = any(_shape(other[0]) == _shape(row[0]) for other in below)
-    last = row[-1] if len(row) > _GLANCE else ""
-    ends_in_name = last and not _NUMBER.fullmatch(last) and all(r[-1] != last for r in below)
-    return all(alike[1:]) and (alike[0] or numbered_alike) and not ends_in_name
+
+    def alike(column: int) -> bool:
+        cell = row[column]
+        plain = not cell or cell.lower() in GAP_SPELLINGS or _NUMBER.fullmatch(cell)
+        return bool(plain) or _recurs(row, column, below)
+
+    return all(map(alike, range(1, len(row)))) and (
+        alike(0) or any(_shape(other[0]) == _shape(row[0]) for other in below)
+    )
 
 
 def _shape(text: str) -> str:

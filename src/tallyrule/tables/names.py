@@ -28,6 +28,14 @@ def tidy(text: str) -> str:
     return " ".join(unicodedata.normalize("NFC", _INVISIBLE.sub("", text)).split())
 
 
+def tidy_all(texts: Sequence[str]) -> list[str]:
+    # Seen together, thousands of names can be passed at once.
+    together = " ".join(texts)
+    if together.isascii() and tidy(together) == together:
+        return list(texts)
+    return [tidy(text) for text in texts]
+
+
 def folded(text: str) -> str:
     """What spellings of one value share: `Male`, `male` and `MALE.`."""
     return unicodedata.normalize("NFKC", text).casefold().replace("’", "'").rstrip(".")
@@ -53,7 +61,9 @@ def find_name(wanted: str, names: Sequence[str]) -> int | None:
 
 def find_names(wanted: Sequence[str], names: Sequence[str]) -> dict[str, int]:
     asked = set(wanted)
-    found = {name: position for position, name in enumerate(names) if name in asked}
+    found = (
+        {name: position for position, name in enumerate(names) if name in asked} if asked else {}
+    )
     absent = {loose(name): name for name in wanted if name not in found}
     if not absent:
         return found

@@ -13,7 +13,7 @@ import numpy as np
 
 from tallyrule.tables import hdf5_reader, limits
 from tallyrule.tables.grid import Grid
-from tallyrule.tables.names import loose, tidy
+from tallyrule.tables.names import loose, tidy_all
 from tallyrule.tables.sheet import Sheet, SparseGrid, samples_in_columns
 from tallyrule.tables.source import Source
 
@@ -125,8 +125,8 @@ def _sheet(
         )
     lines = np.arange(len(samples)) + 1
     return Sheet(
-        SparseGrid([tidy(name) for name in features], values),
-        [tidy(name) for name in samples],
+        SparseGrid(tidy_all(features), values),
+        tidy_all(samples),
         Grid.from_columns(list(facts), facts.values(), lines) if facts else None,
         abundances=True,
     )
