@@ -9,6 +9,7 @@ if TYPE_CHECKING:
     from tallyrule.estimators.discrete import DiscreteLinearClassifier
     from tallyrule.estimators.points import PointScoreClassifier
     from tallyrule.estimators.signature import SignatureClassifier
+    from tallyrule.evaluation import Evaluation, evaluate
     from tallyrule.rule import Rule, load
     from tallyrule.solver.api import relax
     from tallyrule.tables import Table, read_table
@@ -18,12 +19,14 @@ __version__ = "0.1.0"
 __all__ = [
     "ChecklistClassifier",
     "DiscreteLinearClassifier",
+    "Evaluation",
     "InputError",
     "PointScoreClassifier",
     "Rule",
     "SignatureClassifier",
     "Table",
     "TallyruleWarning",
+    "evaluate",
     "load",
     "read_table",
     "relax",
@@ -33,12 +36,14 @@ __all__ = [
 _HOMES = {
     "ChecklistClassifier": "estimators.checklist",
     "DiscreteLinearClassifier": "estimators.discrete",
+    "Evaluation": "evaluation",
     "InputError": "errors",
     "PointScoreClassifier": "estimators.points",
     "Rule": "rule",
     "SignatureClassifier": "estimators.signature",
     "Table": "tables",
     "TallyruleWarning": "errors",
+    "evaluate": "evaluation",
     "load": "rule",
     "read_table": "tables",
     "relax": "solver.api",

@@ -4,12 +4,13 @@ import io
 import os
 import sys
 import warnings
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from cyclopts import App, CycloptsError
 
 from tallyrule import __version__
 from tallyrule.cli.demo import demo
+from tallyrule.cli.evaluate import evaluate
 from tallyrule.cli.export import export
 from tallyrule.cli.fit import fit
 from tallyrule.cli.inspect import inspect
@@ -17,7 +18,7 @@ from tallyrule.cli.messages import note
 from tallyrule.cli.predict import predict
 from tallyrule.errors import InputError, TallyruleWarning
 
-COMMANDS = (demo, inspect, fit, predict, export)
+COMMANDS: tuple[Callable[..., None], ...] = (demo, inspect, fit, predict, evaluate, export)
 
 
 def main(arguments: Sequence[str] | None = None) -> int:

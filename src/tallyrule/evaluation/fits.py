@@ -1,0 +1,115 @@
+"""The pieces of work that an evaluation hands out: a fold, or a run on shuffled labels."""
+
+import math
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import cache
+from typing import Any
+
+import numpy as np
+from threadpoolctl import ThreadpoolController
+
+from tallyrule.errors import InputError
+from tallyrule.estimators.learner import RuleLearner
+from tallyrule.evaluation.baselines import baselines
+from tallyrule.evaluation.metrics import Answers, auc
+from tallyrule.evaluation.splits import has_both, shuffled
+from tallyrule.evaluation.study import Study, learn, variant
+from tallyrule.rule.model import Rule
+from tallyrule.rule.terms import Term
+
+# What a seed is for.
+DEALING, SHUFFLING, DEALING_SHUFFLED = range(3)
+
+
+@dataclass(frozen=True, eq=False)
+class Outcome:
+    terms: tuple[Term, ...]
+    threshold: float
+    answers: dict[str, Answers]  # of the "rule" and of each baseline
+    auc_by_size: list[float]
+
+
+@dataclass(frozen=True, eq=False)
+class Fold:
+    """Learn from all rows but these, and answer for these."""
+
+    repeat: int
+    number: int
+    rows: np.ndarray
+
+    def __call__(self, study: Study) -> Outcome:
+        train, X, X_test = study.parts(self.rows)
+        y, positive = study.labels(study.positive[train]), study.positive[self.rows]
+        with _as_worker(f"With fold {self.number} of repeat {self.repeat} held out"):
+            rule = learn(variant(study.model), X, y, study.groups(train))
+            answers = {"rule": answers_of(rule, X_test, positive)}
+            answers |= baselines(study, train, self.rows, rule)
+            by_size = [auc(positive, scores) for scores in _scores_by_size(study, X, y, X_test)]
+        return Outcome(rule.terms, rule.threshold, answers, by_size)
+
+
+@dataclass(frozen=True)
+class Shuffle:
+    """The AUC of one round of cross-validation on shuffled labels. Number 0 has the real ones."""
+
+    number: int
+
+    def __call__(self, study: Study) -> float:
+        positive, aucs = study.positive, []
+        seed = study.seed_for(DEALING, 1)
+        if self.number:
+            groups = study.splitter.groups
+            positive = shuffled(positive, groups, study.seed_for(SHUFFLING, self.number))
+            seed = study.seed_for(DEALING_SHUFFLED, self.number)
+        # AUC needs no probabilities, and shuffled labels could never meet a floor.
+        model = variant(
+            study.model, calibration="train", min_sensitivity=None, min_specificity=None
+        )
+        with _as_worker("In the permutation test"):
+            for rows in study.splitter.held_out(positive, seed):
+                if has_both(positive[rows]):
+                    train, X, X_test = study.parts(rows)
+                    rule = learn(model, X, study.labels(positive[train]), study.groups(train))
+                    aucs.append(auc(positive[rows], rule.score(X_test)))
+        return math.fsum(aucs) / len(aucs) if aucs else 0.5
+
+
+def folds_of(study: Study, repeats: int) -> list[Fold]:
+    folds = []
+    for repeat in range(1, repeats + 1):
+        held_out = study.splitter.held_out(study.positive, study.seed_for(DEALING, repeat))
+        folds += [Fold(repeat, number, rows) for number, rows in enumerate(held_out, 1)]
+    return folds
+
+
+def answers_of(rule: Rule, X: Any, positive: np.ndarray) -> Answers:
+    scores = rule.score(X)
+    return Answers(positive, scores, rule.calibration.probability(scores), scores >= rule.threshold)
+
+
+def _scores_by_size(study: Study, X: Any, y: np.ndarray, X_test: Any) -> Any:
+    if isinstance(study.model, RuleLearner):
+        return variant(study.model)._scores_by_size(X, y, X_test, study.sizes)
+    method = study.model.get_params()["method"].replace("exact", "greedy")
+    models = (variant(study.model, max_terms=size, method=method) for size in study.sizes)
+    return [learn(model, X, y, None).score(X_test) for model in models]
+
+
+@contextmanager
+def _as_worker(place: str) -> Iterator[None]:
+    """Use one thread, so that sums come out alike everywhere, and say where an error arose.
+
+    Warnings are dropped: those about the data come from the fit on all samples too, and the
+    others, such as of a category that a fold has not seen, are part of being held out.
+    """
+    with _thread_pools().limit(limits=1), warnings.catch_warnings(action="ignore"):
+        try:
+            yield
+        except InputError as error:
+            raise InputError(f"{place}: {error}") from None
+
+
+_thread_pools = cache(ThreadpoolController)

@@ -1,0 +1,247 @@
+"""`evaluate`: check the request, learn the rule, hand out the folds, and gather the result."""
+
+import platform
+import warnings
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from importlib import metadata
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from tallyrule import __version__
+from tallyrule.errors import (
+    InputError,
+    TallyruleWarning,
+    check_choice,
+    check_whole,
+    counted,
+    warn,
+)
+from tallyrule.estimators.base import RuleClassifier, seed_of
+from tallyrule.estimators.signature import SignatureClassifier
+from tallyrule.evaluation.external import score_cohort
+from tallyrule.evaluation.fits import Shuffle, folds_of
+from tallyrule.evaluation.result import Evaluation
+from tallyrule.evaluation.splits import Splitter, check_cohorts, has_both, most_folds
+from tallyrule.evaluation.stability import stability, stand_ins
+from tallyrule.evaluation.study import (
+    Study,
+    as_samples,
+    learn,
+    order_by_identifier,
+    usable_columns,
+    variant,
+)
+from tallyrule.evaluation.tabulation import Tabulation
+from tallyrule.evaluation.workers import Progress, run_all
+from tallyrule.rule.model import Rule
+from tallyrule.solver.api import check_jobs
+
+MAX_REPEATS = 1_000
+MAX_PERMUTATIONS = 100_000
+# From this many samples on, how the folds happen to be dealt hardly matters.
+MANY_SAMPLES = 2_000
+LIBRARIES = ("numpy", "scipy", "pandas", "scikit-learn", "numba", "highspy")
+
+
+def evaluate(
+    model: RuleClassifier,
+    X: Any,
+    y: Any,
+    *,
+    folds: int = 5,
+    repeats: int | None = None,
+    groups: Any = None,
+    leave_one_group_out: bool = False,
+    test: tuple[Any, Any] | Callable[[Rule], tuple[Any, Any]] | None = None,
+    permutations: int = 0,
+    forest: bool = True,
+    n_jobs: int | None = None,
+    scheduler: str | None = None,
+    random_state: Any = 0,
+    progress: Progress | None = None,
+) -> Evaluation:
+    """Learn a rule from all samples, and cross-validate the whole way of learning it.
+
+    Parameters
+    ----------
+    model : any of tallyrule's classifiers. It is left as it is.
+    X, y : the samples and their classes, as for `model.fit`
+    folds : lowered, with a warning, if a class is too small for so many
+    repeats : how often the folds are dealt anew; by default 3, or 1 from 2,000 samples on
+    groups : samples with the same value, such as a patient, stay in one fold
+    leave_one_group_out : make each group, such as a cohort, a fold of its own
+    test : an external cohort `(X, y)` for the final rule, or a function from that rule to one
+    permutations : how many times to cross-validate on shuffled labels, for a p-value
+    forest : whether a random forest is among the baselines
+    n_jobs : processes; -1 is every core, and None is every core if the run is long enough to gain
+    scheduler : the address of a Dask scheduler, to run there instead
+    random_state : seeds the folds, shuffles and baselines
+    progress : called with the number of tasks done and their total
+
+    The result depends on neither `n_jobs` nor `scheduler`.
+    """
+    _check(model, folds, repeats, leave_one_group_out, permutations, forest, n_jobs, scheduler)
+    seed = seed_of(random_state)
+    model = variant(model, random_state=_fixed_seed(model, seed))
+    with _noting() as notes:
+        # This fit checks the data and the settings, and compiles what the workers will load.
+        final = variant(model)
+        rule = learn(final, X, y, groups)
+        samples = as_samples(X)
+        order = order_by_identifier(samples.ids)
+        classes = final.classes_[:: final._orientation]
+        positive = np.ravel(y)[order] == classes[1]
+        codes, group_names = _group_codes(groups, order)
+        splitter = _splitter(rule, positive, codes, None if leave_one_group_out else folds)
+        test_metrics, test_predictions = (
+            (None, None) if test is None else score_cohort(rule, test, classes, samples.ids)
+        )
+    repeats = repeats or (1 if leave_one_group_out or len(samples) >= MANY_SAMPLES else 3)
+    types = usable_columns(model, samples)
+    study = Study(
+        model=variant(model, n_jobs=1),
+        samples=samples.take(order),
+        positive=positive,
+        classes=classes,
+        types=types,
+        splitter=splitter,
+        sizes=_sizes(final, rule, len(types)),
+        forest=forest,
+        seed=seed,
+    )
+    held_out = folds_of(study, repeats)
+    if sum(has_both(positive[fold.rows]) for fold in held_out) < 2:
+        raise InputError("The groups are too few or too uneven to give folds with both classes.")
+    shuffles = [Shuffle(number) for number in range(permutations + 1 if permutations else 0)]
+    results = run_all([*held_out, *shuffles], study, n_jobs, scheduler, progress)
+
+    outcomes, aucs = results[: len(held_out)], np.array(results[len(held_out) :])
+    tables = Tabulation(study, held_out, outcomes)
+    terms = [outcome.terms for outcome in outcomes]
+    return Evaluation(
+        rule=rule,
+        metrics=tables.metrics(),
+        folds=tables.by_fold(group_names if leave_one_group_out else None),
+        predictions=tables.predictions(),
+        baselines=tables.baselines(),
+        stability=stability(rule, terms),
+        stand_ins=stand_ins(rule, terms, study),
+        sizes=tables.sizes(),
+        test=test_metrics,
+        test_predictions=test_predictions,
+        # The real labels count as one of the shuffles, which makes the test exact.
+        p_value=float(np.mean(aucs >= aucs[0] - 1e-12)) if permutations else None,
+        shuffled_aucs=aucs[1:],
+        notes=tuple(notes),
+        settings={
+            "model": type(model).__name__,
+            "parameters": {k: v for k, v in model.get_params().items() if k != "n_jobs"},
+            "samples": len(samples),
+            "positives": int(positive.sum()),
+            "features": len(types),
+            "groups": None if groups is None else len(group_names),
+            "folds": splitter.n_folds or len(group_names),
+            "repeats": repeats,
+            "leave_one_group_out": leave_one_group_out,
+            "permutations": permutations,
+            "forest": forest,
+            "random_state": random_state if isinstance(random_state, int | np.integer) else None,
+        },
+        versions={"tallyrule": __version__, "python": platform.python_version()}
+        | {name: metadata.version(name) for name in LIBRARIES},
+    )
+
+
+def _check(
+    model: Any,
+    folds: int,
+    repeats: int | None,
+    leave_one_group_out: bool,
+    permutations: int,
+    forest: bool,
+    n_jobs: int | None,
+    scheduler: str | None,
+) -> None:
+    if not isinstance(model, RuleClassifier):
+        raise InputError(
+            "evaluate takes one of tallyrule's classifiers, such as SignatureClassifier(); "
+            f"got {type(model).__name__}."
+        )
+    check_whole("folds", folds, least=2)
+    check_whole("repeats", repeats, also=[None])
+    check_whole("permutations", permutations, least=0)
+    check_choice("leave_one_group_out", leave_one_group_out, [True, False])
+    check_choice("forest", forest, [True, False])
+    check_jobs(n_jobs)
+    if (repeats or 1) > MAX_REPEATS or permutations > MAX_PERMUTATIONS:
+        raise InputError(
+            f"There can be at most {MAX_REPEATS:,} repeats and {MAX_PERMUTATIONS:,} permutations."
+        )
+    if leave_one_group_out and (repeats or 1) > 1:
+        raise InputError("Leaving one group out always gives the same folds, so it has no repeats.")
+    if scheduler is not None and not (isinstance(scheduler, str) and scheduler.strip()):
+        raise InputError(f"scheduler must be an address, as tcp://HOST:PORT; got {scheduler!r}.")
+
+
+def _fixed_seed(model: RuleClassifier, fallback: int) -> int:
+    """A plain number as the model's seed, so that every worker's copy draws alike."""
+    state = variant(model).random_state
+    if isinstance(state, int | np.integer):
+        return int(state)
+    return fallback if state is None else seed_of(state)
+
+
+@contextmanager
+def _noting() -> Iterator[list[str]]:
+    """Let warnings through, and keep the words of our own for the result."""
+    notes: list[str] = []
+    with warnings.catch_warnings(record=True) as caught:
+        warnings.simplefilter("always", TallyruleWarning)
+        yield notes
+    for entry in {str(entry.message): entry for entry in caught}.values():
+        warnings.warn(entry.message, stacklevel=4)
+        if entry.category is TallyruleWarning:
+            notes.append(str(entry.message))
+
+
+def _group_codes(groups: Any, order: np.ndarray) -> tuple[np.ndarray | None, list[object]]:
+    if groups is None:
+        return None, []
+    codes, names = pd.factorize(np.ravel(groups), sort=True)
+    if len(codes) != len(order) or codes.min() < 0:
+        raise InputError("groups must give a group for every sample.")
+    return codes[order], list(names)
+
+
+def _splitter(
+    rule: Rule, positive: np.ndarray, groups: np.ndarray | None, folds: int | None
+) -> Splitter:
+    if folds is None:
+        check_cohorts(positive, groups)
+        return Splitter(None, groups)
+    most = most_folds(positive, groups)
+    if most < folds:
+        units = positive.sum() if groups is None else len(np.unique(groups[positive]))
+        rarer = str(rule.positive if units == most else rule.negative)
+        shortage = (
+            f"{rarer!r} occurs in only {counted(most, 'sample' if groups is None else 'group')}"
+        )
+        if most < 2:
+            raise InputError(f"Cannot cross-validate: {shortage}, and each class needs at least 2.")
+        warn(f"Using {most} folds, not {folds}: {shortage}.")
+    return Splitter(min(most, folds), groups)
+
+
+def _sizes(fitted: RuleClassifier, rule: Rule, n_columns: int) -> tuple[int, ...]:
+    """The sizes of the size curve: the usual ones that the settings allow, and the model's own."""
+    settings = fitted.get_params()
+    required = settings.get("require")
+    n_required = 0 if required is None else 1 if np.isscalar(required) else len(set(required))
+    least = max(n_required, 2 if settings.get("balanced") else 1)
+    most = n_columns if rule.kind == "signature" else np.inf
+    own = getattr(fitted, "max_terms_", settings["max_terms"]) or n_columns
+    usual = getattr(fitted, "_sizes", SignatureClassifier._sizes)
+    return tuple(sorted({int(min(size, most)) for size in (*usual, own) if size >= least}))

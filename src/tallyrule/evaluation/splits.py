@@ -1,0 +1,72 @@
+"""Which samples are held out together, and how labels are shuffled."""
+
+import warnings
+from dataclasses import dataclass
+
+import numpy as np
+from sklearn.model_selection import StratifiedGroupKFold, StratifiedKFold
+
+from tallyrule.errors import InputError
+
+
+@dataclass(frozen=True, eq=False)
+class Splitter:
+    """Stratified folds that keep each group whole. With no `n_folds`, each group is a fold."""
+
+    n_folds: int | None
+    groups: np.ndarray | None  # codes from 0 up
+
+    def held_out(self, positive: np.ndarray, seed: int) -> list[np.ndarray]:
+        """The rows of each fold. One that would leave a single class to learn from is dropped."""
+        if self.n_folds is None:
+            assert self.groups is not None
+            folds = [np.flatnonzero(self.groups == code) for code in range(self.groups.max() + 1)]
+        else:
+            method = StratifiedKFold if self.groups is None else StratifiedGroupKFold
+            dealer = method(self.n_folds, shuffle=True, random_state=seed)
+            with warnings.catch_warnings(action="ignore"):
+                folds = [rows for _, rows in dealer.split(positive, positive, self.groups)]
+        return [rows for rows in folds if len(rows) and has_both(np.delete(positive, rows))]
+
+
+def has_both(positive: np.ndarray) -> bool:
+    return bool(positive.any() and not positive.all())
+
+
+def most_folds(positive: np.ndarray, groups: np.ndarray | None) -> int:
+    """How many folds can each hold both classes: the rarer one's samples, or its groups."""
+    units = np.arange(len(positive)) if groups is None else groups
+    return min(len(np.unique(units[side])) for side in (positive, ~positive))
+
+
+def check_cohorts(positive: np.ndarray, groups: np.ndarray | None) -> None:
+    if groups is None:
+        raise InputError("To leave one group out at a time, say which group each sample is in.")
+    if _mixed(positive, groups).sum() < 2:
+        raise InputError(
+            "Leaving one group out at a time needs at least two groups, such as cohorts, that "
+            "each hold both classes. For groups such as patients use ordinary folds, which also "
+            "keep each group whole."
+        )
+
+
+def shuffled(positive: np.ndarray, groups: np.ndarray | None, seed: int) -> np.ndarray:
+    """Labels that say nothing about the features, but are tied to the groups as the real ones are.
+
+    Groups of one class trade labels with each other. The others are shuffled within themselves.
+    """
+    random = np.random.default_rng(seed)
+    if groups is None:
+        return random.permutation(positive)
+    labels = np.empty_like(positive)
+    labels[np.argsort(groups, kind="stable")] = positive[
+        np.lexsort([random.random(len(groups)), groups])
+    ]
+    pure = ~_mixed(positive, groups)
+    of_group = np.bincount(groups, positive) > 0
+    of_group[pure] = random.permutation(of_group[pure])
+    return np.where(pure[groups], of_group[groups], labels)
+
+
+def _mixed(positive: np.ndarray, groups: np.ndarray) -> np.ndarray:
+    return (np.bincount(groups, positive) > 0) & (np.bincount(groups, ~positive) > 0)

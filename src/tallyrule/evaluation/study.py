@@ -1,0 +1,98 @@
+"""The samples and the model under evaluation: all that a worker needs, sent to it once."""
+
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from sklearn.base import clone
+
+from tallyrule.errors import TallyruleWarning
+from tallyrule.estimators.base import RuleClassifier
+from tallyrule.estimators.constraints import ColumnNames
+from tallyrule.estimators.items import ItemLearner
+from tallyrule.estimators.learner import RuleLearner
+from tallyrule.evaluation.splits import Splitter
+from tallyrule.rule.model import Rule
+from tallyrule.rule.samples import Samples, as_frame
+from tallyrule.terms.conditions import ColumnType, column_types
+
+
+@dataclass(frozen=True, eq=False)
+class Study:
+    model: RuleClassifier  # unfitted
+    samples: Samples
+    positive: np.ndarray
+    classes: np.ndarray  # the negative label, then the positive one
+    types: dict[str, ColumnType]  # of the columns that a model may use
+    splitter: Splitter
+    sizes: tuple[int, ...]  # for the size curve
+    forest: bool
+    seed: int
+
+    def parts(self, held_out: np.ndarray) -> tuple[np.ndarray, Any, Any]:
+        """The training rows, their table, and the held-out table."""
+        train = np.delete(np.arange(len(self.positive)), held_out)
+        return train, self.samples.take(train).data, self.samples.take(held_out).data
+
+    def labels(self, positive: np.ndarray) -> np.ndarray:
+        return self.classes[positive.astype(int)]
+
+    def groups(self, rows: np.ndarray) -> np.ndarray | None:
+        return None if self.splitter.groups is None else self.splitter.groups[rows]
+
+    def seed_for(self, *purpose: int) -> int:
+        """A seed that depends on what it is for, and not on which worker asks or when."""
+        return int(np.random.SeedSequence(self.seed, spawn_key=purpose).generate_state(1)[0])
+
+
+def variant(model: RuleClassifier, **settings: Any) -> Any:
+    """An unfitted copy, with those of the `settings` that this kind of model has."""
+    known = model.get_params()
+    return clone(model).set_params(**{k: v for k, v in settings.items() if k in known})
+
+
+def learn(model: RuleClassifier, X: Any, y: Any, groups: Any) -> Rule:
+    extra = {"groups": groups} if isinstance(model, RuleLearner) else {}
+    with _interruptible():
+        return model.fit(X, y, **extra).rule_
+
+
+@contextmanager
+def _interruptible() -> Iterator[None]:
+    """A proof takes Ctrl-C to mean "keep the best so far". Among many fits it means "stop"."""
+    with warnings.catch_warnings():
+        warnings.filterwarnings("error", "Interrupted", TallyruleWarning)
+        try:
+            yield
+        except TallyruleWarning as warning:
+            if str(warning).startswith("Interrupted"):
+                raise KeyboardInterrupt from None
+            raise
+
+
+def as_samples(X: Any) -> Samples:
+    if as_frame(X) is None and isinstance(X, list | tuple):
+        X = np.array(X, dtype=object)  # or NumPy would turn numbers beside text into text
+    return Samples(X)
+
+
+def order_by_identifier(ids: pd.Index) -> np.ndarray:
+    """Folds are dealt in this order, so that sorting a table's rows does not change them."""
+    keys = ids if ids.dtype.kind in "iuf" else [str(name) for name in ids]
+    return np.argsort(np.asarray(keys), kind="stable")
+
+
+def usable_columns(model: RuleClassifier, samples: Samples) -> dict[str, ColumnType]:
+    """The columns that `model` may use, in the order of their names, and how it reads them."""
+    columns = ColumnNames(samples.names)
+    excluded = columns.several("exclude", getattr(model, "exclude", None))
+    names = sorted(set(samples.names) - set(excluded))
+    if not isinstance(model, ItemLearner):
+        return dict.fromkeys(names, "number")
+    categorical = columns.several("categorical", model.categorical)
+    with warnings.catch_warnings(action="ignore"):  # the fit has already given them
+        return column_types(samples, names, categorical, columns.keyed("cuts", model.cuts))
