@@ -1,6 +1,7 @@
 """Time and memory of read_table: against pandas.read_csv, and as a table grows tenfold.
 
-Run `python benchmarks/reading.py`. Times are CPU seconds, the best of a few alternating runs.
+Run `python benchmarks/reading.py`. Times are seconds, the best of a few alternating runs.
+read_table uses several cores and read_csv one, so the ratio of CPU time is shown too.
 """
 
 import multiprocessing
@@ -14,7 +15,7 @@ import pandas as pd
 
 from tallyrule import read_table
 
-SAMPLES, FEATURES, RUNS = 500, 20_000, 3
+SAMPLES, FEATURES, RUNS = 500, 20_000, 5
 
 
 def make_values(kind, n_features):
@@ -47,10 +48,12 @@ def write(folder, kind, samples_in, n_features):
 
 
 def best_times(*jobs):
+    """Each job's least elapsed seconds and least CPU seconds."""
+
     def seconds(job):
-        start = time.process_time()
+        start = np.array([time.perf_counter(), time.process_time()])
         job()
-        return time.process_time() - start
+        return [time.perf_counter(), time.process_time()] - start
 
     return np.min([[seconds(job) for job in jobs] for _ in range(RUNS)], axis=0)
 
@@ -72,15 +75,16 @@ def compare(folder, kind, samples_in, fresh_processes):
         lambda: read_table(small, labels=labels),
     )
     memory = [fresh_processes.apply(peak_growth, (table, labels)) for table in (small, large)]
+    ratio, cpu_ratio = ours / theirs
     print(
-        f"{kind:8} {samples_in:10} {ours:10.2f} {theirs:8.2f} {ours / theirs:5.2f} "
-        f"{ours / ours_small:9.1f} {memory[1] / memory[0]:11.1f}"
+        f"{kind:8} {samples_in:10} {ours[0]:10.2f} {theirs[0]:8.2f} {ratio:5.2f} {cpu_ratio:9.2f} "
+        f"{ours[0] / ours_small[0]:9.1f} {memory[1] / memory[0]:11.1f}"
     )
 
 
 def main():
     print(f"{SAMPLES} samples, {FEATURES:,} features; 10× is against a tenth of the features")
-    print("values   samples in read_table read_csv ratio  10× time  10× memory")
+    print("values   samples in read_table read_csv ratio CPU ratio  10× time  10× memory")
     with (
         multiprocessing.get_context("forkserver").Pool(1, maxtasksperchild=1) as fresh_processes,
         tempfile.TemporaryDirectory() as folder,

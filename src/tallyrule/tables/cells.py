@@ -4,6 +4,8 @@ Every format's numbers pass through the one correctly rounded parser here, so th
 not depend on how it was saved.
 """
 
+from concurrent.futures import ThreadPoolExecutor
+
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -46,7 +48,8 @@ _NUMBER_SPELLINGS = (
     (GROUPED, _LEAD + r"(,\d{3})+(\.\d+)?$", ","),
     (NUMBER, _LEAD + rf"({_SPACE}\d{{3}})+(\.\d+)?$", _SPACE),
 )
-_BATCH = 1 << 15
+_BATCH = 1 << 16
+_MOST_THREADS = 8
 # 1.234 could be a thousand and more in a file with decimal commas, unless it was stored as a
 # number. Formats that know so append this space, which everything but the pattern ignores.
 THOUSANDS_POINT = r"^ *[-+]?[1-9]\d{0,2}\.\d{3} *$"
@@ -57,10 +60,14 @@ def classify(cells: pa.Array) -> tuple[np.ndarray, np.ndarray]:
     """The number (or NaN) and the kind of each cell."""
     numbers = np.empty(len(cells))
     kinds = np.zeros(len(cells), np.uint8)
-    for start in range(0, len(cells), _BATCH):
+
+    def fill(start: int) -> None:
         part = slice(start, start + _BATCH)
         if not _cast_into(numbers[part], cells[part]):
             _classify_mixed(cells[part], numbers[part], kinds[part])
+
+    with ThreadPoolExecutor(min(pa.cpu_count(), _MOST_THREADS)) as threads:
+        list(threads.map(fill, range(0, len(cells), _BATCH)))
     return numbers, kinds
 
 
@@ -79,28 +86,38 @@ def _cast_into(numbers: np.ndarray, cells: pa.Array) -> bool:
 
 
 def _classify_mixed(cells: pa.Array, numbers: np.ndarray, kinds: np.ndarray) -> None:
-    """Fill `numbers` and `kinds`, looking at each distinct spelling once."""
+    """Fill `numbers` and `kinds`. Often the cells that start like a number all are one."""
+    # In byte order, what starts with a digit, a minus or a point lies between these.
+    likely = _mask(pc.and_(pc.greater(cells, "-."), pc.less(cells, ":"))) & _mask(
+        pc.not_equal(cells, ".")
+    )
+    parsed = np.empty(np.count_nonzero(likely))
+    if _cast_into(parsed, cells.filter(likely)):
+        numbers[likely] = parsed
+    else:
+        likely = np.zeros_like(likely)
+    numbers[~likely], kinds[~likely] = _by_spelling(cells.filter(~likely))
+
+
+def _by_spelling(cells: pa.Array) -> tuple[np.ndarray, np.ndarray]:
+    """Look at each distinct spelling once."""
     coded = cells.dictionary_encode()
     spellings = pc.utf8_trim_whitespace(coded.dictionary)
-    kind = np.full(len(spellings), NUMBER, np.uint8)
+    values, kind = _by_pattern(spellings)
     kind[_mask(pc.is_in(spellings, _DASHES))] = DASH
     kind[_mask(pc.is_in(pc.ascii_lower(spellings), _GAPS))] = GAP
     kind[_mask(pc.equal(spellings, ""))] = EMPTY
-    filled = np.flatnonzero(kind == NUMBER)
-    values, parsed = np.full(len(spellings), np.nan), np.empty(len(filled))
-    if not _cast_into(parsed, spellings.take(filled)):
-        parsed, kind[filled] = _by_pattern(spellings.take(filled))
-    values[filled] = parsed
     codes = coded.indices.to_numpy()
-    numbers[:], kinds[:] = values[codes], kind[codes]
+    return values[codes], kind[codes]
 
 
 def _by_pattern(spellings: pa.Array) -> tuple[np.ndarray, np.ndarray]:
     spellings = pc.replace_substring(spellings, "−", "-")
     values = np.full(len(spellings), np.nan)
     kind = np.full(len(spellings), WORD, np.uint8)
+    no_number = matches(spellings, r"^$|^[^-+.,\d]")
     for number_kind, pattern, separator in _NUMBER_SPELLINGS:
-        untold = np.flatnonzero(kind == WORD)
+        untold = np.flatnonzero((kind == WORD) & ~no_number)
         if not untold.size:
             break
         fitting = untold[matches(spellings.take(untold), pattern)]

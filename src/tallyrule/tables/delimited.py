@@ -158,11 +158,11 @@ def _split_regular(
         return None
     keys = [str(column) for column in range(len(names))]
     # Each block costs time for each column, so blocks grow with the width.
-    block_size = min(max(1 << 24, 4000 * len(names)), 1 << 30)
+    block_size = min(max(1 << 22, 4000 * len(names)), 1 << 30)
     try:
         table = pyarrow.csv.read_csv(
             pa.BufferReader(pa.py_buffer(body)),
-            pyarrow.csv.ReadOptions(column_names=keys, block_size=block_size, use_threads=False),
+            pyarrow.csv.ReadOptions(column_names=keys, block_size=block_size),
             pyarrow.csv.ParseOptions(delimiter=delimiter, ignore_empty_lines=False),
             pyarrow.csv.ConvertOptions(
                 column_types=dict.fromkeys(keys, pa.string()), check_utf8=False
