@@ -16,9 +16,18 @@ from tallyrule.cli.fit import fit
 from tallyrule.cli.inspect import inspect
 from tallyrule.cli.messages import note
 from tallyrule.cli.predict import predict
+from tallyrule.cli.reproduce import reproduce
 from tallyrule.errors import InputError, TallyruleWarning
 
-COMMANDS: tuple[Callable[..., None], ...] = (demo, inspect, fit, predict, evaluate, export)
+COMMANDS: tuple[Callable[..., None], ...] = (
+    demo,
+    inspect,
+    fit,
+    predict,
+    evaluate,
+    export,
+    reproduce,
+)
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
