@@ -6,8 +6,14 @@ import pytest
 from paper_data import TINY, made_up
 
 from tallyrule.paper.datasets import Dataset
-from tallyrule.paper.experiments import FULL, Key, SyntheticTrial, stand_in_sample, trials
-from tallyrule.paper.reproduction import run_trials
+from tallyrule.paper.experiments import (
+    FULL,
+    Key,
+    SyntheticTrial,
+    run_trials,
+    stand_in_sample,
+    trials,
+)
 
 
 def dataset(name):

@@ -34,8 +34,8 @@ def reproduce(
         Worker processes; by default one for each core.
     """
     from tallyrule.paper.datasets import load_all
-    from tallyrule.paper.experiments import FULL, QUICK
-    from tallyrule.paper.reproduction import FILES, prepare_folder, run_trials, save
+    from tallyrule.paper.experiments import FULL, QUICK, run_trials
+    from tallyrule.paper.output import FILES, prepare_folder, save
     from tallyrule.paper.writeup import writeup
     from tallyrule.solver.api import check_jobs
 

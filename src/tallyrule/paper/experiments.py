@@ -3,6 +3,8 @@
 import time
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from functools import partial
+from itertools import chain
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -13,6 +15,7 @@ from sklearn.model_selection import StratifiedKFold
 from tallyrule.estimators.checklist import ChecklistClassifier
 from tallyrule.estimators.discrete import DiscreteLinearClassifier
 from tallyrule.estimators.signature import SignatureClassifier
+from tallyrule.evaluation.workers import Progress, run_all
 from tallyrule.paper.datasets import Dataset
 from tallyrule.paper.methods import DEFAULT, Setup, fit_methods
 from tallyrule.paper.synthetic import make_synthetic
@@ -133,6 +136,19 @@ class SyntheticTrial:
         setup = Setup("binary", K, fit_intercept=False, margin=SYNTHETIC_MARGINS[key.setting])
         default = DiscreteLinearClassifier("binary", K, fit_intercept=False)
         return Trial(key, X, X, y, np.arange(m), np.arange(m, len(y)), setup, default).run()
+
+
+def run_trials(
+    datasets: Mapping[str, Dataset], plan: Plan, n_jobs: int | None, progress: Progress | None
+) -> pd.DataFrame:
+    """One row for each method on each split."""
+    tasks = [partial(_run, trial) for trial in trials(datasets, plan)]
+    results = run_all(tasks, data=None, n_jobs=n_jobs, scheduler=None, progress=progress)
+    return pd.DataFrame(chain.from_iterable(results))
+
+
+def _run(trial: Trial | SyntheticTrial, _shared_data: None) -> list[dict[str, Any]]:
+    return trial.run()
 
 
 def trials(datasets: Mapping[str, Dataset], plan: Plan) -> Iterator[Trial | SyntheticTrial]:
