@@ -1,6 +1,6 @@
 """`tallyrule evaluate`."""
 
-from dataclasses import replace
+from dataclasses import asdict, replace
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -113,7 +113,19 @@ def evaluate(
     if output:
         result.rule.save(output)
         note(f"Saved the rule. To use it: tallyrule predict {output} TABLE")
+    if report:
+        from tallyrule.report import write_report
+
+        sources = _sources(reading, table=table, group=group, test=test, test_labels=test_labels)
+        write_report(replace(result, settings=result.settings | {"reading": sources}), report)
+        note(f"Wrote the report to {report}.")
     print(result.to_json() if json else result)
+
+
+def _sources(reading: TableOptions, **others: Any) -> dict[str, Any]:
+    """What was read and how. A report is passed around, so it names no folders."""
+    given = {name: value for name, value in (others | asdict(reading)).items() if value}
+    return {name: value.name if isinstance(value, Path) else value for name, value in given.items()}
 
 
 def _cohort(path: Path, reading: TableOptions, rule: "Rule") -> tuple[Any, Any]:

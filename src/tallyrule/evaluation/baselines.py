@@ -11,7 +11,7 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.preprocessing import OneHotEncoder, StandardScaler
 
 from tallyrule.evaluation.metrics import Answers
-from tallyrule.evaluation.splits import Splitter, most_folds
+from tallyrule.evaluation.splits import MANY_SAMPLES, Splitter, most_folds
 from tallyrule.evaluation.study import Study
 from tallyrule.rule.model import Rule
 from tallyrule.rule.terms import Log
@@ -102,16 +102,18 @@ def _logistic(X: Any, y: np.ndarray, groups: Any, X_test: Any, seed: int) -> np.
         for rows in folds:
             p = predicted(C, np.delete(np.arange(len(y)), rows), X[rows])
             total += Answers(y[rows], p, p, p >= 0.5).losses()["log_loss"].sum()
-        return total / len(y)
+        return total / sum(map(len, folds))
 
     n_folds = min(INNER_FOLDS, most_folds(y, groups))
     folds = Splitter(n_folds, groups).held_out(y, seed) if n_folds > 1 else []
     if not folds:
         return predicted(1.0, slice(None), X_test)
+    if len(y) >= MANY_SAMPLES:
+        folds = folds[:1]
     # From about where the first column enters, until two more steps have brought nothing.
     first = 2 / max(float(np.abs(X.T @ (y - y.mean())).max()), 1.0)
     losses: dict[float, float] = {}
-    for C in first * 2.0 ** np.arange(14):
+    for C in first * 2.5 ** np.arange(11):
         losses[C] = inner_loss(C)
         *earlier, before, last = [np.inf, np.inf, *losses.values()]
         if min(before, last) > min(earlier) - 1e-3:

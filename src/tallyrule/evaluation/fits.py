@@ -53,17 +53,14 @@ class Fold:
 
 @dataclass(frozen=True)
 class Shuffle:
-    """The AUC of one round of cross-validation on shuffled labels. Number 0 has the real ones."""
+    """The AUC of one round of cross-validation on shuffled labels."""
 
     number: int
 
     def __call__(self, study: Study) -> float:
-        positive, aucs = study.positive, []
-        seed = study.seed_for(DEALING, 1)
-        if self.number:
-            groups = study.splitter.groups
-            positive = shuffled(positive, groups, study.seed_for(SHUFFLING, self.number))
-            seed = study.seed_for(DEALING_SHUFFLED, self.number)
+        groups, aucs = study.splitter.groups, []
+        positive = shuffled(study.positive, groups, study.seed_for(SHUFFLING, self.number))
+        seed = study.seed_for(DEALING_SHUFFLED, self.number)
         # AUC needs no probabilities, and shuffled labels could never meet a floor.
         model = variant(
             study.model, calibration="train", min_sensitivity=None, min_specificity=None

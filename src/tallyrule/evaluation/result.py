@@ -51,7 +51,6 @@ class Evaluation:
     sizes: pd.DataFrame
     test: pd.DataFrame | None
     test_predictions: pd.DataFrame | None
-    p_value: float | None
     shuffled_aucs: np.ndarray
     notes: tuple[str, ...]
     settings: dict[str, Any]
@@ -64,6 +63,13 @@ class Evaluation:
     specificity = _estimate("specificity")
     brier = _estimate("brier")
     log_loss = _estimate("log_loss")
+
+    @property
+    def p_value(self) -> float | None:
+        """The share of runs that did as well, with the real labels counted as one of them."""
+        if not len(self.shuffled_aucs):
+            return None
+        return float(np.mean(np.append(self.shuffled_aucs, self.auc) >= self.auc - 1e-12))
 
     @property
     def better_than_chance(self) -> bool:

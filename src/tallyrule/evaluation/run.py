@@ -24,7 +24,7 @@ from tallyrule.estimators.signature import SignatureClassifier
 from tallyrule.evaluation.external import score_cohort
 from tallyrule.evaluation.fits import Shuffle, folds_of
 from tallyrule.evaluation.result import Evaluation
-from tallyrule.evaluation.splits import Splitter, check_cohorts, has_both, most_folds
+from tallyrule.evaluation.splits import MANY_SAMPLES, Splitter, check_cohorts, has_both, most_folds
 from tallyrule.evaluation.stability import stability, stand_ins
 from tallyrule.evaluation.study import (
     Study,
@@ -41,8 +41,6 @@ from tallyrule.solver.api import check_jobs
 
 MAX_REPEATS = 1_000
 MAX_PERMUTATIONS = 100_000
-# From this many samples on, how the folds happen to be dealt hardly matters.
-MANY_SAMPLES = 2_000
 LIBRARIES = ("numpy", "scipy", "pandas", "scikit-learn", "numba", "highspy")
 
 
@@ -115,7 +113,7 @@ def evaluate(
     held_out = folds_of(study, repeats)
     if sum(has_both(positive[fold.rows]) for fold in held_out) < 2:
         raise InputError("The groups are too few or too uneven to give folds with both classes.")
-    shuffles = [Shuffle(number) for number in range(permutations + 1 if permutations else 0)]
+    shuffles = [Shuffle(number) for number in range(permutations)]
     results = run_all([*held_out, *shuffles], study, n_jobs, scheduler, progress)
 
     outcomes, aucs = results[: len(held_out)], np.array(results[len(held_out) :])
@@ -132,9 +130,7 @@ def evaluate(
         sizes=tables.sizes(),
         test=test_metrics,
         test_predictions=test_predictions,
-        # The real labels count as one of the shuffles, which makes the test exact.
-        p_value=float(np.mean(aucs >= aucs[0] - 1e-12)) if permutations else None,
-        shuffled_aucs=aucs[1:],
+        shuffled_aucs=aucs,
         notes=tuple(notes),
         settings={
             "model": type(model).__name__,

@@ -8,6 +8,9 @@ from sklearn.model_selection import StratifiedGroupKFold, StratifiedKFold
 
 from tallyrule.errors import InputError
 
+# From this many samples on, how the folds happen to be dealt hardly matters.
+MANY_SAMPLES = 2_000
+
 
 @dataclass(frozen=True, eq=False)
 class Splitter:

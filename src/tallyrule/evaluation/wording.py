@@ -2,7 +2,7 @@
 
 import math
 import textwrap
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
@@ -19,6 +19,8 @@ Rows = list[tuple[str, ...]]  # the first is the header
 
 # The customary words for an AUC, each with where it starts.
 GRADES = ((0.9, "very well"), (0.8, "well"), (0.7, "moderately well"), (0.0, "only weakly"))
+VAGUE = 0.25  # the width from which an AUC's interval spans several of those
+STAND_INS_SHOWN = 3  # for each column
 
 
 def headline(result: "Evaluation") -> str:
@@ -26,7 +28,11 @@ def headline(result: "Evaluation") -> str:
         return "No better than chance, as far as these samples can show."
     grade = next(words for least, words in GRADES if round(result.auc, 2) >= least)
     positive, negative = class_names(result)
-    return f"In cross-validation, the rule tells {positive} from {negative} {grade}."
+    claim = f"In cross-validation, the rule tells {positive} from {negative} {grade}"
+    if result.test is not None and result.test.loc["auc", "low"] <= 0.5:
+        return f"{claim}, but the external cohort did not confirm it."
+    _, low, high = result.metrics.loc["auc"]
+    return f"{claim}, but the estimate is very uncertain." if high - low > VAGUE else f"{claim}."
 
 
 def findings(result: "Evaluation") -> list[str]:
@@ -171,10 +177,10 @@ def group_rows(result: "Evaluation") -> Rows:
 
 
 def stand_in_rows(result: "Evaluation") -> Rows:
-    names = column_names(result)
+    names, shown = column_names(result), result.stand_ins.groupby("column").head(STAND_INS_SHOWN)
     rows = [
         (names[column], names[other], f"{correlation:+.2f}", f"{instead:.0%}")
-        for column, other, correlation, instead in result.stand_ins.itertuples(index=False)
+        for column, other, correlation, instead in shown.itertuples(index=False)
     ]
     return [("Column", "Stand-in", "Correlation", "Folds"), *rows] if rows else []
 
@@ -195,8 +201,8 @@ def _size_rows(result: "Evaluation") -> Rows:
 
 def as_text(result: "Evaluation") -> str:
     def wrapped(text: str, first: str = "") -> str:
-        indents = {"initial_indent": first, "subsequent_indent": " " * len(first)}
-        return textwrap.fill(text, WIDTH, break_long_words=False, break_on_hyphens=False, **indents)  # type: ignore[arg-type]
+        indents: dict[str, Any] = {"initial_indent": first, "subsequent_indent": " " * len(first)}
+        return textwrap.fill(text, WIDTH, break_long_words=False, break_on_hyphens=False, **indents)
 
     points = [wrapped(finding, "- ") for finding in findings(result)]
     tables = {
