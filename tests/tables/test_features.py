@@ -131,7 +131,7 @@ def test_a_gap_is_zero_only_if_the_rest_makes_the_whole(counts, read):
     shares = counts.div(counts.sum(axis=1), axis=0)
     assert (read(shares.replace(0, np.nan).to_csv()).features == shares).all(axis=None)
     shares.iloc[0, shares.iloc[0].argmax()] = np.nan
-    assert read(shares.to_csv()).features.isna().sum(axis=None) == 1
+    assert read(shares.to_csv()).features.isna().sum().sum() == 1
 
 
 def test_facts_about_the_samples_do_not_count_as_taxa(counts, read):

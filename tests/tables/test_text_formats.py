@@ -165,7 +165,7 @@ def test_geo_gathers_characteristics_by_key(read):
     table = read(f"{GEO_HEAD}{rows}!series_matrix_table_end\n", target="status")
     assert table.labels.to_dict() == {"GSM1": "tumor", "GSM2": "normal"}
     assert values(table)["GSM1"] == {"1007_s_at": 9.1, "7": -1}
-    assert table.features.isna().sum(axis=None) == 1
+    assert table.features.isna().sum().sum() == 1
     assert table.unit is None
 
 

@@ -56,19 +56,24 @@ THOUSANDS_POINT = r"^ *[-+]?[1-9]\d{0,2}\.\d{3} *$"
 STORED_AS_NUMBER = "\u00a0"
 
 
-def classify(cells: pa.Array) -> tuple[np.ndarray, np.ndarray]:
+def classify(cells: pa.ChunkedArray) -> tuple[np.ndarray, np.ndarray]:
     """The number (or NaN) and the kind of each cell."""
     numbers = np.empty(len(cells))
     kinds = np.zeros(len(cells), np.uint8)
 
     def fill(start: int) -> None:
         part = slice(start, start + _BATCH)
-        if not _cast_into(numbers[part], cells[part]):
-            _classify_mixed(cells[part], numbers[part], kinds[part])
+        batch = joined(cells[part])
+        if not _cast_into(numbers[part], batch):
+            _classify_mixed(batch, numbers[part], kinds[part])
 
     with ThreadPoolExecutor(min(pa.cpu_count(), _MOST_THREADS)) as threads:
         list(threads.map(fill, range(0, len(cells), _BATCH)))
     return numbers, kinds
+
+
+def joined(cells: pa.ChunkedArray) -> pa.Array:
+    return pa.concat_arrays(cells.chunks) if cells.num_chunks else pa.array([], pa.string())
 
 
 def matches(cells: pa.Array, pattern: str) -> np.ndarray:

@@ -158,7 +158,7 @@ def _split_regular(
         return None
     keys = [str(column) for column in range(len(names))]
     # Each block costs time for each column, so blocks grow with the width.
-    block_size = min(max(1 << 22, 4000 * len(names)), 1 << 30)
+    block_size = min(max(1 << 22, 4000 * len(names), len(body) // 16), 1 << 30)
     try:
         table = pyarrow.csv.read_csv(
             pa.BufferReader(pa.py_buffer(body)),

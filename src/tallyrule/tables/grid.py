@@ -9,10 +9,27 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from tallyrule.tables.cells import NUMBER, WORD, classify
+from tallyrule.tables.cells import NUMBER, WORD, classify, joined
 from tallyrule.tables.names import tidy, tidy_all
 
 _EDGE = 100
+
+
+class Spellings:
+    """The text of every cell, end to end.
+
+    Of a numeric table only the first column is asked for, so the parser's many pieces are not
+    joined until more is.
+    """
+
+    def __init__(self, pieces: pa.ChunkedArray, likely_wanted: int) -> None:
+        self._pieces = pieces
+        self._joined = joined(pieces[:likely_wanted])
+
+    def take(self, positions: np.ndarray) -> pa.Array:
+        if positions.max(initial=-1) >= len(self._joined):
+            self._pieces = self._joined = joined(self._pieces)
+        return self._joined.take(positions)
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,7 +50,7 @@ class Grid:
     names: list[str]
     numbers: np.ndarray
     kinds: np.ndarray
-    spellings: pa.Array
+    spellings: Spellings
     rows: Axis
     columns: Axis
     preamble: tuple[str, ...] = ()
@@ -62,13 +79,13 @@ class Grid:
     def _from_chunks(
         cls, names: Sequence[str], chunks: list[pa.Array], lines: Any, order: Any
     ) -> "Grid":
-        spellings = pa.concat_arrays(chunks) if chunks else pa.array([], pa.string())
+        cells = pa.chunked_array(chunks, pa.string())
         height, width = shape = len(lines), len(names)
-        numbers, kinds = (flat.reshape(shape, order=order) for flat in classify(spellings))
+        numbers, kinds = (flat.reshape(shape, order=order) for flat in classify(cells))
         row_step, column_step = (width, 1) if order == "C" else (1, height)
         rows = Axis(np.arange(height) * row_step, np.asarray(lines, dtype=int))
         columns = Axis(np.arange(width) * column_step, np.zeros(width, int))
-        return cls(tidy_all(names), numbers, kinds, spellings, rows, columns)
+        return cls(tidy_all(names), numbers, kinds, Spellings(cells, height), rows, columns)
 
     def __len__(self) -> int:
         return len(self.numbers)

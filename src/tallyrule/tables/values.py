@@ -35,7 +35,7 @@ def mark_missing(grid: Grid, codes: Sequence[str]) -> tuple[Grid, set[str]]:
         name, _, code = given.partition("=")
         column = find_name(name, grid.names) if name and code else None
         code = (given if column is None else code).strip()
-        number = classify(pa.array([code]))[0][0]
+        number = classify(pa.chunked_array([[code]]))[0][0]
         hit = numbers == number
         if np.isnan(number):
             rows, columns = np.nonzero((kinds == WORD) | (kinds == DASH) | (kinds == GAP))
