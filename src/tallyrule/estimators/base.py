@@ -70,7 +70,8 @@ class RuleClassifier(ClassifierMixin, BaseEstimator):
 
     def _keep_settings(self, arguments: dict[str, Any]) -> None:
         """Store the constructor's arguments untouched, as scikit-learn requires."""
-        vars(self).update({name: value for name, value in arguments.items() if name != "self"})
+        for name in arguments.keys() - {"self"}:
+            setattr(self, name, arguments[name])
 
     def _scores(self, X: Any) -> np.ndarray:
         check_is_fitted(self)
@@ -193,5 +194,6 @@ def seed_of(random_state: Any) -> int:
         return int(np.random.default_rng(random_state).integers(2**31))
     except (TypeError, ValueError):
         raise InputError(
-            f"random_state must be None, a whole number from 0 up, or a generator; got {random_state!r}."
+            "random_state must be None, a whole number from 0 up, or a generator; "
+            f"got {random_state!r}."
         ) from None

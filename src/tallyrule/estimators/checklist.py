@@ -10,11 +10,11 @@ import numpy as np
 from tallyrule.abundance import Unit
 from tallyrule.errors import check_choice, check_positive, check_whole
 from tallyrule.estimators.base import seed_of
+from tallyrule.estimators.floors import with_items
 from tallyrule.estimators.items import ItemLearner, column_quotas
-from tallyrule.estimators.learner import Draft, Task
 from tallyrule.estimators.scored import Scored
+from tallyrule.estimators.task import Draft, Task
 from tallyrule.rule.model import Rule
-from tallyrule.solver.hinge import HingeFit
 from tallyrule.solver.limits import Limits
 from tallyrule.solver.pipeline import METHODS, Method, Settings, solve
 from tallyrule.solver.problem import Problem, Solution
@@ -100,21 +100,23 @@ class ChecklistClassifier(ItemLearner):
         """Strike out, one at a time, items that decide no training sample's class."""
         rule = super()._finished(task, candidates, draft, held_out)
         problem, solution = draft.problem, draft.solution
+        nothing = 0 * solution.coef
+        if rule.terms and task.aims.outweighed(rule) and problem.limits.allows(nothing):
+            return super()._finished(
+                task, candidates, with_items(task, candidates, draft, nothing), None
+            )
         counts = problem.matrix.scores(solution.coef)
         totals = counts if self._orientation > 0 else len(rule.terms) - counts
         upper = (totals >= rule.threshold) == (self._orientation > 0)
         if upper.all() or not upper.any():
             return rule
         shorter = []
-        for item in np.flatnonzero(solution.coef):
+        for item in np.flatnonzero(solution.coef).tolist():
             rest, coef = counts - problem.matrix.column(item), solution.coef.copy()
             coef[item] = 0
             if rest[upper].min() > rest[~upper].max() and problem.limits.allows(coef):
-                shorter.append(HingeFit(problem, solution.margin, coef, rest))
+                shorter.append(with_items(task, candidates, draft, coef))
         if not shorter:
             return rule
-        best = min(shorter, key=lambda fit: round(fit.risk, 11))
-        solution = replace(solution, coef=best.coef, intercept=best.intercept, risk=best.risk)
-        return self._finished(
-            task, candidates, self._drafted(candidates, problem, solution), held_out
-        )
+        best = min(shorter, key=lambda option: round(option.solution.risk, 11))
+        return self._finished(task, candidates, best, held_out)

@@ -3,6 +3,7 @@
 import math
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Literal
 
 import numpy as np
 
@@ -78,7 +79,7 @@ class Scored:
 
         The midpoint makes the mean probability equal the share of positives.
         """
-        source = "train" if held_out_slope is None else "cv"
+        source: Literal["train", "cv"] = "train" if held_out_slope is None else "cv"
         if len(self.scores) == 1:
             odds = self.positives[0] / self.negatives[0]
             return Calibration(1.0, significant(self.mean - math.log(odds), 4) + 0.0, source)

@@ -8,7 +8,7 @@ import numpy as np
 
 from tallyrule.errors import InputError
 from tallyrule.estimators.scored import Scored
-from tallyrule.rule.model import Calibration
+from tallyrule.rule.model import Calibration, Rule
 
 
 @dataclass(frozen=True)
@@ -40,7 +40,7 @@ class Aims:
         self, scored: Scored, calibration: Calibration, whole: bool, n_items: int | None
     ) -> float:
         """Where the weighted odds are even, or as near to that as the floors permit."""
-        even = calibration.midpoint - math.log(self.odds) / calibration.slope
+        even = self._even(calibration)
         wanted = scored.split_at(even)
         splits = np.flatnonzero(self.permitted(scored, n_items))
         split = int(splits[np.abs(splits - wanted).argmin()])
@@ -59,6 +59,18 @@ class Aims:
             [scored.scores[-1] + scored.spread],
         )
         return scored.shortened(np.concatenate(ends)[split : split + 2].mean(), math.inf)
+
+    def outweighed(self, checklist: Rule) -> bool:
+        """Whether the class weights, not the data, overrule even none or all of its items."""
+        if self.min_sensitivity or self.min_specificity:
+            return False
+        midpoint, size = checklist.calibration.midpoint, len(checklist.terms)
+        even = self._even(checklist.calibration)
+        return even > max(midpoint, size) + size or even < min(midpoint, 0) - size
+
+    def _even(self, calibration: Calibration) -> float:
+        """The score at which the weighted odds are even."""
+        return calibration.midpoint - math.log(self.odds) / calibration.slope
 
     def shortfall(self, scored: Scored, n_items: int | None, max_terms: int) -> InputError:
         floors = {"sensitivity": self.min_sensitivity, "specificity": self.min_specificity}

@@ -64,9 +64,10 @@ def card_of(rule: Rule) -> Card:
             fit=_fit(rule, positive),
         )
     size, threshold = len(rule.terms), written(rule.threshold)
+    ticks = f"at least {threshold} of these {size} {'is' if threshold == '1' else 'are'} true"
     title, condition = {
         "signature": ("Signature", f"the score is at least {threshold}"),
-        "checklist": ("Checklist", f"at least {threshold} of these {size} are true"),
+        "checklist": ("Checklist", ticks),
         "points": ("Point score", f"the total is at least {threshold}"),
     }[rule.kind]
     return Card(
@@ -180,7 +181,7 @@ def _fit(rule: Rule, positive: str) -> tuple[str, ...]:
     training = rule.training
     lines = [
         f"Training fit on {counted(training.samples, 'sample')} ({training.positives:,.0f} "
-        f"{positive}), which flatters the rule:",
+        f"of them {positive}), which flatters the rule:",
         f"  AUC {training.auc:.3f}, accuracy {training.accuracy:.1%}, "
         f"sensitivity {training.sensitivity:.1%}, specificity {training.specificity:.1%}",
     ]

@@ -151,11 +151,12 @@ class Samples:
 
     def matrix(self, names: Sequence[str] | None = None) -> Any:
         """Columns (by default all) as one float array, which is sparse if the samples are."""
-        data = self.data
+        data, each_dtype = self.data, self.dtypes
         if names is not None and list(names) != self.names:
             positions = [self.position(name) for name in names]
             data = data.iloc[:, positions] if isinstance(data, pd.DataFrame) else data[:, positions]
-        dtypes = set(data.dtypes) if isinstance(data, pd.DataFrame) else {data.dtype}
+            each_dtype = [each_dtype[position] for position in positions]
+        dtypes = set({id(dtype): dtype for dtype in each_dtype}.values())  # hashing each is slow
         if any(dtype.kind not in "biuf" for dtype in dtypes):
             return np.column_stack([self.numbers(name) for name in names or self.names])
         dtype = np.float32 if dtypes == {np.dtype(np.float32)} else np.float64

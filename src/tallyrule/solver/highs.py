@@ -15,7 +15,7 @@ class Program:
     """A linear or mixed-integer program to minimise, which keeps its basis as it grows."""
 
     def __init__(self, **options: Any) -> None:
-        self.highs = highspy.Highs()
+        self.highs: Any = highspy.Highs()  # its type stubs lag behind its methods
         # One thread: more would hang a child process after a fork.
         self.set(output_flag=False, threads=1, small_matrix_value=1e-12, large_matrix_value=1e30)
         self.set(**options)

@@ -10,13 +10,14 @@ import numpy as np
 from tallyrule.solver.choices import Choices, both_signs, most_worth
 from tallyrule.solver.deviance import fit_link
 from tallyrule.solver.hinge import HingeFit
-from tallyrule.solver.polishing import polish
+from tallyrule.solver.polishing import improvements
 from tallyrule.solver.problem import Problem
 from tallyrule.solver.runtime import Deadline
 
 WIDE = 0.9  # in standard deviations of a typical rule's score
 NARROWING = 3
 MAX_NARROWINGS = 3
+PATIENCE = 3  # a search that falls this many terms behind is overfitting, and is dropped
 TYPICAL_TERMS = 10  # stands in for the limit on terms where there is none
 
 
@@ -41,19 +42,25 @@ def narrowed(wide: HingeFit, deadline: Deadline) -> HingeFit:
     """
     problem = wide.problem
     naming = np.log(np.count_nonzero(Choices(problem.limits).allowed) + 1)
-    best, least_cost, fit = wide, _log_loss(wide), wide
+    # On noisy data a narrow margin punishes every term, until the empty rule has the least risk.
+    ceiling = (wide.risk + HingeFit.of(problem, wide.margin, 0 * wide.coef).risk) / 2
+
+    best = fit = wide
+    best_loss = least_cost = _log_loss(wide)
     for _ in range(MAX_NARROWINGS):
-        if least_cost <= naming:
+        fit = HingeFit(problem, fit.margin / NARROWING, fit.coef, fit.scores)
+        if least_cost <= naming or fit.risk > ceiling:
             break
-        fit = polish(HingeFit(problem, fit.margin / NARROWING, fit.coef, fit.scores), deadline)
-        added = np.count_nonzero((fit.coef != wide.coef) & (fit.coef != 0))
-        cost = _log_loss(fit) + naming * added
-        unchanged = (fit.coef == best.coef).all()
-        # The same terms at a narrower margin cost nothing, and may place the intercept better.
-        if _error(fit) < _error(best) if unchanged else cost < least_cost - 1e-6:
-            best, least_cost = fit, cost
-        elif not unchanged:
-            break
+        for better in improvements(fit, deadline):
+            fit, loss = better, _log_loss(better)
+            cost = loss + naming * np.count_nonzero((fit.coef != wide.coef) & (fit.coef != 0))
+            if cost > least_cost + PATIENCE * naming and loss < best_loss:
+                return best
+        if (fit.coef != best.coef).any():
+            if cost < least_cost - 1e-6:
+                best, best_loss, least_cost = fit, loss, cost
+        elif fit.risk < best.risk and _error(fit) < _error(best):
+            best = fit  # the same terms cost nothing, and here the intercept is better placed
     return best
 
 

@@ -1,5 +1,6 @@
 """Local search: add, drop and swap terms while the risk falls. The loss plugs in as a `Fit`."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 from typing import Protocol, Self, TypeVar
 
@@ -33,6 +34,13 @@ F = TypeVar("F", bound=Fit)
 
 
 def polish(fit: F, deadline: Deadline = NO_DEADLINE) -> F:
+    """The rule that no single move improves, or the best one reached by the deadline."""
+    for better in improvements(fit, deadline):
+        fit = better
+    return fit
+
+
+def improvements(fit: F, deadline: Deadline) -> Iterator[F]:
     """Give each term in turn the chance to be replaced, until a whole round changes nothing."""
     settled: set[int | None] = set()
     queue: list[int | None] = []
@@ -51,7 +59,7 @@ def polish(fit: F, deadline: Deadline = NO_DEADLINE) -> F:
             # What was just put in a slot is already the best for it.
             settled = set(np.flatnonzero((better.coef != fit.coef) & (better.coef != 0)).tolist())
             fit = better
-    return fit
+            yield fit
 
 
 def _replaced(fit: F, slot: int | None) -> F | None:
@@ -80,6 +88,7 @@ def _resized_in_pairs(fit: F) -> F | None:
     for first in ((0 * low, high), (low, 0 * high)):
         half = fit.best_replacement(None, *first, False, np.inf)
         if half:
-            openings = limits.openings(half.coef)
-            options.append(half.best_replacement(None, *openings, False, fit.risk - TIE))
+            options.append(
+                half.best_replacement(None, *limits.openings(half.coef), False, fit.risk - TIE)
+            )
     return min(filter(None, options), key=lambda option: option.risk, default=None)

@@ -69,12 +69,12 @@ class Problem:
         )
 
     def with_classes_evened(self) -> "Problem":
-        """The problem with the rarer class weighted up to at least half of the other.
+        """The problem with the rarer class weighted up to match the other.
 
         When one class is rare, the least hinge risk often belongs to the empty rule.
         """
         totals = np.bincount(self.y > 0, self.weight)
-        return self.with_class_weights(np.maximum(totals.max() / (2 * totals), 1))
+        return self.with_class_weights(totals.max() / totals)
 
     def with_class_weights(self, factors: np.ndarray) -> "Problem":
         """`factors` holds the weight of the class -1, then that of +1."""

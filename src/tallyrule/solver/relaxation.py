@@ -98,7 +98,7 @@ def _refined(program: DualProgram, fee: float, deadline: Deadline, effort: float
         if len(rows):
             program.rebundle(rows, new)
         if helpful.any():
-            count = max(BATCH, np.count_nonzero(point.coef) // 2)
+            count = max(BATCH, int(np.count_nonzero(point.coef)) // 2)
             program.add(most_worth(latest.profits, helpful, count))
         elif not len(rows):
             break

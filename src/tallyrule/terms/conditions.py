@@ -157,7 +157,7 @@ def conditions(
 def _offers(
     splits: _Splits, labels: _Labels, sense: Sense
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """One column's items: their bins, their split (-1 for "is missing"), and which are opposites."""
+    """One column's items: their bins, their split (-1 for "is missing"), and if opposite."""
     mass = np.bincount(splits.codes, labels.share, splits.sides.shape[1] + 1)
     filled = mass[1:] > 0
     distinct: dict[bytes, int] = {}

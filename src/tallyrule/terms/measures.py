@@ -37,11 +37,11 @@ def measures(
     if not len(varying):
         raise InputError("No usable column: every one is constant.")
     if len(varying) < len(names):
-        X, names = X[:, varying], [names[j] for j in varying]
+        X, names = X[:, varying], [names[j] for j in varying.tolist()]
     lowest = lows[varying].min()
     if scale == "log" and lowest < 0:
         raise InputError(
-            f"Column {names[lows[varying].argmin()]!r} has negative values, which have no "
+            f"Column {names[int(lows[varying].argmin())]!r} has negative values, which have no "
             "logarithm. Use the scale 'standard'."
         )
     data = canonical(X, y, weight, names)
@@ -93,10 +93,13 @@ def _as_presence(matrix: Stored, share: np.ndarray) -> tuple[TermMaker, Any]:
 def _as_logs(matrix: Stored, share: np.ndarray) -> tuple[TermMaker, Any]:
     """`log(x + p)` is stored as `log(1 + x / p)`, so that zeros stay zeros."""
     cells = _cells(matrix)
+    # Half the detection limit, taken as the 1st percentile of the values above zero. Their
+    # minimum would sink as samples are added, and one stray value could set it.
     parts = np.array_split(cells.reshape(-1), 1 + cells.size // 1_000_000)
-    smallest = min(float(np.where(part > 0, part, np.inf).min()) for part in parts)
+    above_zero = np.concatenate([part[part > 0][:: len(parts)].copy() for part in parts])
+    limit = np.partition(above_zero, len(above_zero) // 100)[len(above_zero) // 100]
     # Rounded twice, so that percent and fractions of one table give the same digit.
-    pseudocount = max(significant(significant(smallest / 2, 5) * 1.000001, 1), 1e-300)
+    pseudocount = max(significant(significant(limit / 2, 5) * 1.000001, 1), 1e-300)
     cells /= pseudocount
     cells += 1
     np.log(cells, out=cells)
@@ -105,7 +108,8 @@ def _as_logs(matrix: Stored, share: np.ndarray) -> tuple[TermMaker, Any]:
 
 def _as_standard(matrix: Stored, share: np.ndarray) -> tuple[TermMaker, Any]:
     _cells(matrix)
-    values, exact_means = matrix.by_column, matrix.correlate(share)
+    values: Any = matrix.by_column
+    exact_means = matrix.correlate(share)
     if isinstance(matrix, SparseMatrix):
         variances = np.maximum(values.power(2) @ share - exact_means**2, 1e-12 * exact_means**2)
     else:

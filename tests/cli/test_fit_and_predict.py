@@ -1,0 +1,120 @@
+import io
+import shlex
+import subprocess
+import sys
+from dataclasses import replace
+
+import pandas as pd
+import pytest
+from made_up import clinic, gut_percent
+
+from tallyrule import PointScoreClassifier, load
+from tallyrule.cli import main
+
+
+@pytest.fixture
+def run(tmp_path, monkeypatch, capsys):
+    """Runs a command line in a folder that holds clinic.csv and gut.csv."""
+    monkeypatch.chdir(tmp_path)
+    for name, (X, y) in {"clinic": clinic(), "gut": gut_percent()}.items():
+        X.join(y).to_csv(f"{name}.csv", index_label="sample")
+
+    def command(line, status=0):
+        assert main(shlex.split(line)) == status
+        return capsys.readouterr()
+
+    return command
+
+
+@pytest.mark.parametrize(
+    ("table", "options", "kind"),
+    [
+        ("gut", "--target group", "signature"),
+        ("clinic", "--target status", "points"),
+        ("clinic", "--target status --kind checklist --terms auto", "checklist"),
+    ],
+)
+def test_fit_prints_the_card_of_the_rule_that_predict_applies(run, table, options, kind):
+    card = run(f"fit {table}.csv {options} -o rule.json").out
+    rule, samples = load("rule.json"), pd.read_csv(f"{table}.csv", index_col=0)
+    assert (rule.kind, card) == (kind, f"{rule}\n")
+    written = pd.read_csv(io.StringIO(run(f"predict rule.json {table}.csv").out))
+    assert list(written) == ["sample", "score", "probability", "prediction"]
+    assert written["sample"].tolist() == samples.index.tolist()
+    assert written.probability.to_numpy() == pytest.approx(rule.probability(samples))
+    assert written.prediction.tolist() == rule.predict(samples).tolist()
+
+    samples.iloc[[4], -2::-1].to_csv("one.csv")
+    run("predict rule.json one.csv -o out.csv")
+    assert pd.read_csv("out.csv").values.tolist() == written.iloc[[4]].values.tolist()
+
+
+def test_flags_give_the_rule_that_python_gives(run):
+    run(
+        "fit clinic.csv --target status --positive ill --terms 6 --max-points 3 --require ward "
+        "--exclude smoker --sign noise=- --at-most creatinine,albumin --at-most 2:age,pain,noise "
+        "--cut 'age>=56,70' --cut albumin=35,38 --min-sensitivity 0.9 --class-weight ill=2 "
+        "-o r.json"
+    )
+    model = PointScoreClassifier(
+        6,
+        3,
+        positive="ill",
+        require=["ward"],
+        exclude=["smoker"],
+        signs={"noise": -1},
+        at_most=[["creatinine", "albumin"], (2, ["age", "pain", "noise"])],
+        cuts={"age": [">=56", ">=70"], "albumin": [35, 38]},
+        min_sensitivity=0.9,
+        class_weight={"ill": 2},
+    )
+    assert load("r.json") == model.fit(*clinic()).rule_
+
+
+@pytest.mark.parametrize(
+    ("line", "message"),
+    [
+        ("fit absent.csv --target status", "absent.csv"),
+        ("fit clinic.csv --target status --terms none", "--terms takes a whole number"),
+        ("fit clinic.csv --target status --scale log", "--scale does not apply to --kind points"),
+        ("fit clinic.csv --target status --require agee", "Did you mean 'age'"),
+        ("fit clinic.csv --target status --sign age", "--sign takes"),
+        ("fit clinic.csv --target status --cut 50", "--cut takes"),
+        ("fit clinic.csv --target status --kind signature", "where a number is needed"),
+        ("fit clinic.csv --target status -o clinic.csv", "one of the inputs"),
+        ("fit clinic.csv --target status -o nowhere/rule.json", "does not exist"),
+        ("fit clinic.csv --tagret status", "--tagret"),
+        ("predict clinic.csv clinic.csv", "not a rule file"),
+    ],
+)
+def test_bad_input_exits_with_2_and_names_the_cause(run, line, message):
+    result = run(line, status=2)
+    assert message in result.err
+    assert not result.out
+
+
+def test_predictions_stay_text_in_a_spreadsheet(run):
+    X, y = clinic(50)
+    replace(PointScoreClassifier().fit(X, y).rule_, positive="=1+1", negative="-1").save("r.json")
+    X.rename(index={"P0": '=HYPERLINK("x")', "P1": "@a,b"}).to_csv("new.csv", index_label="sample")
+    written = pd.read_csv(io.StringIO(run("predict r.json new.csv").out), dtype=str)
+    assert written["sample"][:3].tolist() == ['\'=HYPERLINK("x")', "'@a,b", "P2"]
+    assert set(written.prediction) == {"'=1+1", "-1"}
+
+
+def test_the_demo_and_the_commands_that_it_suggests(run):
+    shown = run("demo").out
+    assert "Held-out result" in shown
+    for line in shown.split("Next, try:\n")[1].splitlines():
+        last = run(line.strip().removeprefix("tallyrule ")).out
+    assert last.startswith("Checklist for malignant")
+
+
+@pytest.mark.parametrize("arguments", [["--help"], ["predict", "rule.json", "gut.csv"]])
+def test_help_and_predict_load_no_learning_machinery(run, arguments):
+    run("fit gut.csv --target group -o rule.json")
+    script = (
+        f"import sys; from tallyrule.cli import main; assert main({arguments}) == 0; "
+        "assert not {'numba', 'sklearn', 'highspy'} & set(sys.modules)"
+    )
+    subprocess.run([sys.executable, "-c", script], check=True, capture_output=True)

@@ -1,0 +1,108 @@
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from made_up import clinic
+from sklearn.metrics import recall_score
+
+from tallyrule import ChecklistClassifier, InputError, PointScoreClassifier, SignatureClassifier
+
+KINDS = [SignatureClassifier, ChecklistClassifier, PointScoreClassifier]
+each_kind = pytest.mark.parametrize("kind", KINDS)
+X, y = clinic(250)
+X = X.select_dtypes("number").fillna(40).assign(other=np.sin(np.arange(250)))
+
+
+@each_kind
+@settings(max_examples=15)
+@given(
+    columns=st.permutations(list(X.columns)),
+    signs=st.tuples(*[st.sampled_from([-1, 1])] * 2),
+    positive=st.sampled_from(["ill", "well"]),
+    size=st.integers(2, 5),
+)
+def test_every_rule_obeys_its_constraints(kind, columns, signs, positive, size):
+    a, b, c, d, e, f = columns
+    model = kind(
+        size,
+        positive=positive,
+        require=[a, b],
+        exclude=[c],
+        signs={a: signs[0], d: signs[1]},
+        at_most=[[b, e], (2, [a, d, f])],
+        calibration="train",
+    )
+    rule = model.fit(X, y).rule_
+    used = set(rule.columns)
+    assert len(rule.terms) <= size
+    assert {a, b} <= used
+    assert not {c, e} & used
+    assert not {d, f} <= used
+    for column, sign in zip((a, d), signs, strict=True):
+        sweep = X.iloc[[0] * len(X)].assign(**{column: np.sort(X[column])})
+        assert (sign * np.diff(rule.score(sweep)) >= 0).all()
+
+
+@each_kind
+@pytest.mark.parametrize("positive", ["ill", "well"])
+@pytest.mark.parametrize(
+    "floors", [(0.97, None), (1.0, None), (None, 0.97), (None, 1.0), (0.65, 0.55)]
+)
+def test_floors_hold_on_the_training_samples(kind, positive, floors):
+    model = kind(positive=positive, min_sensitivity=floors[0], min_specificity=floors[1]).fit(X, y)
+    specificity, sensitivity = recall_score(
+        y == positive, model.predict(X) == positive, average=None
+    )
+    assert sensitivity >= (floors[0] or 0)
+    assert specificity >= (floors[1] or 0)
+    assert min(sensitivity, specificity) > 0
+
+
+@each_kind
+def test_class_weights_trade_specificity_for_sensitivity(kind):
+    plain, weighted = (
+        kind(positive="ill", class_weight=weights).fit(X, y).rule_.training
+        for weights in (None, {"ill": 6})
+    )
+    assert weighted.sensitivity > plain.sensitivity
+    assert weighted.specificity < plain.specificity
+
+
+@each_kind
+@pytest.mark.parametrize(
+    ("constraints", "message"),
+    [
+        ({"require": ["albumen"]}, "require names 'albumen'.*Did you mean 'albumin'"),
+        ({"signs": {"AGE": 1}}, "Did you mean 'age'"),
+        ({"signs": {"age": 2}}, r"sign of 'age' must be \+1 or -1"),
+        ({"require": ["age"], "exclude": ["age"]}, "'age' cannot be both required and excluded"),
+        ({"require": ["age", "noise"], "max_terms": 1}, "2 columns are required.*only 1 term"),
+        ({"require": ["age", "noise"], "at_most": [["age", "noise"]]}, "cannot all be required"),
+        ({"require": ["flat"]}, "'flat' is required, but gives no term"),
+        ({"exclude": [*X.columns, "flat"]}, "every one is excluded"),
+        ({"min_sensitivity": 0.99, "min_specificity": 0.99}, "sensitivity 0.99 and specificity"),
+        ({"min_sensitivity": 95}, "from 0 to 1"),
+        ({"class_weight": {"sick": 2}}, "class_weight names 'sick'"),
+        ({"positive": "sick"}, "classes are 'ill', 'well'"),
+    ],
+)
+def test_impossible_or_misspelt_constraints_are_named(kind, constraints, message):
+    with pytest.raises(InputError, match=message):
+        kind(**constraints).fit(X.assign(flat=1), y)
+
+
+def test_a_category_takes_no_sign():
+    with pytest.raises(InputError, match="'pain' holds categories with no order"):
+        ChecklistClassifier(signs={"pain": 1}).fit(*clinic())
+
+
+def test_a_lineage_can_be_named_as_the_card_shortens_it():
+    lineages = X.rename(columns=lambda name: f"k__Bacteria|s__{name.title()}")
+    rule = SignatureClassifier(1, require=["s__Noise"]).fit(lineages, y).rule_
+    assert rule.columns == ("k__Bacteria|s__Noise",)
+
+
+def test_a_balance_that_the_signs_forbid_is_refused():
+    model = SignatureClassifier(balanced=True, require=["age"], signs=dict.fromkeys(X.columns, 1))
+    with pytest.raises(InputError, match="conflict"):
+        model.fit(X, y)
