@@ -59,7 +59,7 @@ def _introduction(plan: Plan) -> Blocks:
     yield (
         "RR (independent) is the paper's own RR, which can exceed the limit on terms. RR, RR×N and "
         "GR round in pairs, which keeps it. Where weights are 0 or 1, L1-SVM keeps them from being "
-        "negative and L1-SVM (signed) does not."
+        f"negative and L1-SVM (signed) does not. MIP stops after {plan.mip_seconds:g} s."
     )
     yield (
         "A claim is judged by the first method's error less the second's. It holds or fails only "
