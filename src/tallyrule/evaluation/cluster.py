@@ -8,6 +8,7 @@ from concurrent.futures import CancelledError
 from importlib import metadata
 from typing import Any
 
+from tallyrule import __version__
 from tallyrule.errors import InputError
 
 PATIENCE = 10  # seconds, for the scheduler to answer
@@ -64,8 +65,10 @@ def _check_workers(client: Any, address: str) -> None:
         raise InputError(
             f"The scheduler at {address} has no workers. Start some: dask worker {address}"
         ) from None
-    ours = metadata.version("tallyrule")
     for worker, theirs in client.run(metadata.version, "tallyrule", on_error="return").items():
-        if theirs != ours and not isinstance(theirs, OSError):  # one that just died does no harm
+        just_died = isinstance(theirs, OSError)
+        if theirs != __version__ and not just_died:
             found = f"tallyrule {theirs}" if isinstance(theirs, str) else "no tallyrule"
-            raise InputError(f"The Dask worker {worker} has {found}. Install version {ours} there.")
+            raise InputError(
+                f"The Dask worker {worker} has {found}. Install version {__version__} there."
+            )

@@ -7,7 +7,7 @@ import pandas as pd
 
 from tallyrule.errors import InputError, counted, listing, warn
 from tallyrule.evaluation.fits import answers_of
-from tallyrule.evaluation.metrics import summary
+from tallyrule.evaluation.metrics import Evidence, summary
 from tallyrule.evaluation.splits import has_both
 from tallyrule.evaluation.study import as_samples
 from tallyrule.evaluation.tabulation import sample_table
@@ -37,7 +37,8 @@ def score_cohort(
             f"The test cohort shares {counted(len(seen), 'identifier')} with the training samples "
             f"({listing(seen, 3)}). If those are the same samples, its figures flatter the rule."
         )
-    return summary([answers], positive), sample_table(samples.ids, answers, rule.threshold, classes)
+    metrics = summary([answers], Evidence.of([answers], positive))
+    return metrics, sample_table(samples.ids, answers, rule.threshold, classes)
 
 
 def _positive(y: Any, classes: np.ndarray, n_samples: int) -> np.ndarray:

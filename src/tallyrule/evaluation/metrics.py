@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from scipy import stats
 
-from tallyrule.evaluation.splits import has_both
+from tallyrule.evaluation.splits import has_both, independent_shares
 
 METRICS = {
     "auc": "AUC",
@@ -63,29 +63,53 @@ def auc(positive: np.ndarray, score: np.ndarray) -> float:
     return float((stats.rankdata(score)[positive].sum() - m * (m + 1) / 2) / (m * n))
 
 
-def summary(folds: Sequence[Answers], positive: np.ndarray) -> pd.DataFrame:
-    """Each measure's mean over `folds`, with its interval. `positive` covers every sample once."""
+@dataclass(frozen=True)
+class Evidence:
+    """What limits the precision of a mean over folds."""
+
+    overlap: float  # held-out samples per training sample: Nadeau and Bengio's correction
+    positives: float  # independent samples that would tell as much
+    negatives: float
+
+    @classmethod
+    def of(
+        cls, folds: Sequence[Answers], positive: np.ndarray, groups: np.ndarray | None = None
+    ) -> "Evidence":
+        """`positive` covers every sample once. A single fold is an external cohort."""
+        if len(folds) == 1:
+            return cls(0.0, int(positive.sum()), int((~positive).sum()))
+        held_out = float(np.mean([len(fold.positive) for fold in folds]))
+        # Each sample both trains and tests, which can double the variance.
+        worth = independent_shares(positive, groups) / 2
+        overlap = held_out / (len(positive) - held_out)
+        return cls(overlap, float(worth[positive].sum()), float(worth[~positive].sum()))
+
+    def trials(self, metric: str, value: float) -> float:
+        """The number of coin tosses that would be as precise."""
+        m, n = self.positives, self.negatives
+        if metric == "auc":  # Hanley and McNeil's variance, in Newcombe's symmetric form
+            shared = (1 - value) / (2 - value) + value / (1 + value)
+            return m * n / (1 + ((m + n) / 2 - 1) * shared)
+        special = {"sensitivity": m, "specificity": n, "balanced_accuracy": 4 * m * n / (m + n)}
+        return special.get(metric, m + n)
+
+
+def summary(folds: Sequence[Answers], evidence: Evidence) -> pd.DataFrame:
+    """Each measure's mean over `folds`, with its interval."""
     by_fold = pd.DataFrame([fold.metrics() for fold in folds])
     losses = [fold.losses() for fold in folds]
-    overlap = overlap_of(folds, len(positive))
     rows = {}
     for name in METRICS:
         values = by_fold[name].to_numpy()
         if name in losses[0]:
             spread = np.concatenate([loss[name] for loss in losses]).std()
-            least = Z * spread / math.sqrt(len(positive))
-            mean, low, high = mean_interval(values, overlap, least)
+            least = Z * spread / math.sqrt(evidence.positives + evidence.negatives)
+            mean, low, high = mean_interval(values, evidence.overlap, least)
             rows[name] = mean, max(low, 0.0), min(high, 1.0) if name == "brier" else high
         else:
-            rows[name] = share_interval(name, values, overlap, positive)
+            rows[name] = share_interval(name, values, evidence)
     table = pd.DataFrame.from_dict(rows, orient="index", columns=["estimate", "low", "high"])
     return table.rename_axis("metric")
-
-
-def overlap_of(folds: Sequence[Answers], n_samples: int) -> float:
-    """Held-out samples for each training sample: Nadeau and Bengio's allowance for overlap."""
-    held_out = float(np.mean([len(fold.positive) for fold in folds]))
-    return held_out / (n_samples - held_out) if held_out < n_samples else 0.0
 
 
 def mean_interval(values: np.ndarray, overlap: float, least: float = 0.0) -> Interval:
@@ -98,15 +122,15 @@ def mean_interval(values: np.ndarray, overlap: float, least: float = 0.0) -> Int
     return mean, mean - reach, mean + reach
 
 
-def share_interval(name: str, values: np.ndarray, overlap: float, positive: np.ndarray) -> Interval:
+def share_interval(name: str, values: np.ndarray, evidence: Evidence) -> Interval:
     """A Wilson interval as wide as the folds' spread demands, or else as the sample size does.
 
     Folds that happen to agree, as when all are perfect, must not give an interval of no width.
     """
-    mean, low, _ = mean_interval(values, overlap)
+    mean, low, _ = mean_interval(values, evidence.overlap)
     if math.isnan(mean):
         return mean, mean, mean
-    doubt = Z**2 / _trials(name, mean, int(positive.sum()), int((~positive).sum()))
+    doubt = Z**2 / evidence.trials(name, mean)
     if 0 < mean < 1:
         doubt = max(doubt, (mean - low) ** 2 / (mean * (1 - mean)))
     return mean, *wilson(mean, doubt)
@@ -118,15 +142,6 @@ def wilson(share: float, doubt: float) -> tuple[float, float]:
     reach = math.sqrt(doubt * share * (1 - share) + doubt**2 / 4)
     low, high = (centre - reach) / (1 + doubt), (centre + reach) / (1 + doubt)
     return float(np.clip(low, 0, share)), float(np.clip(high, share, 1))
-
-
-def _trials(name: str, value: float, m: int, n: int) -> float:
-    """The coin tosses that would be as precise as `m` positives and `n` negatives are."""
-    if name == "auc":  # Hanley and McNeil's variance, in Newcombe's symmetric form
-        shared = (1 - value) / (2 - value) + value / (1 + value)
-        return m * n / (1 + ((m + n) / 2 - 1) * shared)
-    balanced = 4 * m * n / (m + n)
-    return {"sensitivity": m, "specificity": n, "balanced_accuracy": balanced}.get(name, m + n)
 
 
 def _mean(values: np.ndarray) -> float:

@@ -42,6 +42,13 @@ def most_folds(positive: np.ndarray, groups: np.ndarray | None) -> int:
     return min(len(np.unique(units[side])) for side in (positive, ~positive))
 
 
+def independent_shares(positive: np.ndarray, groups: np.ndarray | None) -> np.ndarray:
+    """What each sample counts for. A group of one class, such as a patient, counts once in all."""
+    if groups is None:
+        return np.ones(len(positive))
+    return np.where(_mixed(positive, groups), 1, 1 / np.bincount(groups))[groups]
+
+
 def check_cohorts(positive: np.ndarray, groups: np.ndarray | None) -> None:
     if groups is None:
         raise InputError("To leave one group out at a time, say which group each sample is in.")

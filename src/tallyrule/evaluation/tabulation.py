@@ -9,8 +9,8 @@ import pandas as pd
 from tallyrule.evaluation.fits import Fold, Outcome
 from tallyrule.evaluation.metrics import (
     Answers,
+    Evidence,
     mean_interval,
-    overlap_of,
     share_interval,
     summary,
 )
@@ -24,7 +24,7 @@ class Tabulation:
     outcomes: Sequence[Outcome]
 
     def metrics(self, model: str = "rule") -> pd.DataFrame:
-        return summary(self._answers(model), self.study.positive)
+        return summary(self._answers(model), self._evidence)
 
     def by_fold(self, group_names: Sequence[object] | None) -> pd.DataFrame:
         """`group_names` is given when each fold is one group."""
@@ -58,7 +58,8 @@ class Tabulation:
         rows = {}
         for model in self.outcomes[0].answers:
             metrics = self.metrics(model)
-            gain, low, high = mean_interval(self._aucs(model) - self._aucs("rule"), self._overlap)
+            gains = self._aucs(model) - self._aucs("rule")
+            gain, low, high = mean_interval(gains, self._evidence.overlap)
             rows[model] = {
                 **metrics["estimate"],
                 "auc_low": metrics.loc["auc", "low"],
@@ -71,7 +72,7 @@ class Tabulation:
 
     def sizes(self) -> pd.DataFrame:
         aucs = np.array([outcome.auc_by_size for outcome in self.outcomes]).T
-        rows = [share_interval("auc", row, self._overlap, self.study.positive) for row in aucs]
+        rows = [share_interval("auc", row, self._evidence) for row in aucs]
         index = pd.Index(self.study.sizes, name="max_terms")
         return pd.DataFrame(rows, index=index, columns=["auc", "low", "high"])
 
@@ -82,8 +83,8 @@ class Tabulation:
         return np.array([answers.metrics()["auc"] for answers in self._answers(model)])
 
     @property
-    def _overlap(self) -> float:
-        return overlap_of(self._answers("rule"), len(self.study.positive))
+    def _evidence(self) -> Evidence:
+        return Evidence.of(self._answers("rule"), self.study.positive, self.study.splitter.groups)
 
 
 def sample_table(

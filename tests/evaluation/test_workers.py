@@ -1,0 +1,36 @@
+import os
+
+import pytest
+from evaluation_cases import read_counts
+
+from tallyrule import InputError, SignatureClassifier, evaluate
+from tallyrule.evaluation import workers
+
+
+def test_results_do_not_depend_on_the_number_of_workers():
+    model = SignatureClassifier(3, method="randomized", random_state=None)
+    X, y = read_counts()
+    one, two = (
+        evaluate(model, X, y, folds=2, repeats=1, permutations=3, n_jobs=n_jobs)
+        for n_jobs in (1, 2)
+    )
+    assert one.to_json() == two.to_json()
+    assert one.predictions.equals(two.predictions)
+
+
+def test_only_a_long_run_starts_workers_unasked(monkeypatch):
+    def processes():
+        return workers.run_all([lambda _: os.getpid()] * 3, None, None, None, None)
+
+    assert processes() == [os.getpid()] * 3
+    monkeypatch.setattr(workers, "SECONDS_WORTH_WORKERS", -1)
+    monkeypatch.setattr(workers, "effective_n_jobs", lambda _: 2)
+    assert os.getpid() not in processes()[1:]
+
+
+def test_an_error_in_a_worker_keeps_its_message():
+    def refuse(data):
+        raise InputError(f"No {data}.")
+
+    with pytest.raises(InputError, match="No samples"):
+        workers.run_all([refuse] * 4, "samples", 2, None, None)
