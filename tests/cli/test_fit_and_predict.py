@@ -52,7 +52,8 @@ def test_fit_prints_the_card_of_the_rule_that_predict_applies(run, table, option
 def test_flags_give_the_rule_that_python_gives(run):
     run(
         "fit clinic.csv --target status --positive ill --terms 6 --max-points 3 --require ward "
-        "--exclude smoker --sign noise=- --at-most creatinine,albumin --at-most 2:age,pain,noise "
+        "--exclude sample --exclude smoker "
+        "--sign noise=- --at-most creatinine,albumin --at-most 2:age,pain,noise "
         "--cut 'age>=56,70' --cut albumin=35,38 --min-sensitivity 0.9 --class-weight ill=2 "
         "-o r.json"
     )

@@ -97,7 +97,7 @@ class RuleOptions:
         return model.set_params(**settings, positive=table.positive, unit=table.unit)
 
     def _settings(self, table: "Table") -> dict[str, Any]:
-        columns = set(table.features.columns)
+        columns, notes = set(table.features.columns), " ".join(table.notes)
         alike = (
             "scale proportions balanced max_points items_per_column require min_sensitivity "
             "min_specificity method margin calibration time_limit"
@@ -105,7 +105,8 @@ class RuleOptions:
         settings = {name: getattr(self, name) for name in alike.split()} | {
             "max_terms": self._max_terms(),
             "cuts": _cuts(self.cut),
-            "exclude": self.exclude,
+            # Excluding a column that reading has left out already, with a note, is no mistake.
+            "exclude": [n for n in self.exclude if n in columns or repr(n) not in notes],
             "signs": dict(map(_sign, self.sign)),
             "at_most": [_group(text, columns) for text in self.at_most],
             "class_weight": _class_weight(self.class_weight),

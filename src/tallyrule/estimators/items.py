@@ -13,7 +13,8 @@ from tallyrule.rule.storage import MAX_ITEMS
 from tallyrule.rule.units import Abundances
 from tallyrule.solver.limits import Quota
 from tallyrule.terms.candidates import Candidates
-from tallyrule.terms.conditions import Sense, column_types, conditions
+from tallyrule.terms.column_types import column_types
+from tallyrule.terms.conditions import Sense, conditions
 
 
 class ItemLearner(RuleLearner):

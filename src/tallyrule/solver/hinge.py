@@ -10,6 +10,8 @@ from tallyrule.solver.runtime import in_parts, kernel, summing_kernel
 # Work allowed for one replacement, in cells read. Small problems are searched in full.
 SCREENING_CELLS = 4_000_000
 REFITTING_CELLS = 2_000
+# From here on a refit is costly, and seldom gains much on the shifted intercept.
+MANY_ROWS = 200_000
 
 
 class HingeFit:
@@ -71,33 +73,47 @@ class HingeFit:
         if may_shrink and base.risk <= goal + 2 * TIE:
             return base
         columns, signs = columns[hopeful], signs[hopeful]
-        floors = np.maximum(floors[hopeful], base.risk - signs * base.pull[columns])
-        shortlist = _lowest(floors, max(32, SCREENING_CELLS // len(self.scores)))
-        shortlist = shortlist[floors[shortlist] < goal]
+        tall = len(self.scores) >= MANY_ROWS and self.problem.matrix.density == 1
+        if tall and len(columns) <= 128:
+            # Rows are in random order, so the first of them show which moves deserve the rest.
+            shortlist = _lowest(base._screened(columns, signs, len(self.scores) // 16), 4)
+        else:
+            floors = np.maximum(floors[hopeful], base.risk - signs * base.pull[columns])
+            shortlist = _lowest(floors, max(32, SCREENING_CELLS // len(self.scores)))
+            shortlist = shortlist[floors[shortlist] < goal]
         return base._best_addition(columns[shortlist], signs[shortlist], goal)
 
-    def _best_addition(
-        self, columns: np.ndarray, signs: np.ndarray, goal: float
-    ) -> "HingeFit | None":
-        """Rank the additions with the intercept merely shifted, then refit it for the best few."""
-        if not len(columns):
-            return None
-        problem, margin = self.problem, self.margin
-        y, share = problem.y, problem.share
+    def _screened(self, columns: np.ndarray, signs: np.ndarray, n_rows: int) -> np.ndarray:
+        """The first rows' part of the risk after each addition, with the intercept only shifted."""
+        problem = self.problem
         block, positions = problem.matrix.block(columns)
         intercepts = self.intercept - signs * problem.centres[columns]
+        rows = self.scores[:n_rows], problem.y[:n_rows], problem.share[:n_rows]
         risks = np.empty(len(columns))
 
         def screen(part: slice) -> None:
             moves = block, positions[part], signs[part], intercepts[part]
-            _risks_after(*moves, self.scores, y, share, margin, risks[part])
+            _risks_after(*moves, *rows, self.margin, risks[part])
 
-        in_parts(screen, len(columns), len(columns) * len(y))
-        best = _lowest(risks, max(2, REFITTING_CELLS // len(y)))
+        in_parts(screen, len(columns), len(columns) * n_rows)
+        return risks
+
+    def _best_addition(
+        self, columns: np.ndarray, signs: np.ndarray, goal: float
+    ) -> "HingeFit | None":
+        """Screen the additions, then refit the intercept for the best few."""
+        problem, n_rows = self.problem, len(self.scores)
+        if not len(columns):
+            return None
+        risks = self._screened(columns, signs, n_rows)
+        if n_rows >= MANY_ROWS and risks.min() > 1.02 * goal:
+            return None
+        best = _lowest(risks, 1 if n_rows >= MANY_ROWS else max(2, REFITTING_CELLS // n_rows))
         risks = risks[best]
         if problem.fit_intercept:
-            moves = block, positions[best], signs[best]
-            _refitted_risks_after(*moves, self.scores, y, share, margin, risks)
+            block, positions = problem.matrix.block(columns[best])
+            rows = self.scores, problem.y, problem.share
+            _refitted_risks_after(block, positions, signs[best], *rows, self.margin, risks)
         winner = int(np.argmax(risks <= risks.min() + TIE))
         if risks[winner] >= goal:
             return None
@@ -207,12 +223,17 @@ def _risks_after(
     margin: float,
     risks: np.ndarray,
 ) -> None:
-    for move in range(len(risks)):
-        column, sign, intercept = block[positions[move]], signs[move], intercepts[move]
-        total = 0.0
-        for i in range(len(y)):
-            total += share[i] * max(0.0, margin - y[i] * (scores[i] + sign * column[i] + intercept))
-        risks[move] = total / margin
+    risks.fill(0)
+    for start in range(0, len(y), 4096):  # a stretch of rows stays in cache for all the moves
+        rows = slice(start, start + 4096)
+        before, labels, shares = scores[rows], y[rows], share[rows]
+        for move in range(len(risks)):
+            column, sign, intercept = block[positions[move]][rows], signs[move], intercepts[move]
+            total = 0.0
+            for i in range(len(labels)):
+                after = before[i] + sign * column[i] + intercept
+                total += shares[i] * max(0.0, margin - labels[i] * after)
+            risks[move] += total / margin
 
 
 @kernel

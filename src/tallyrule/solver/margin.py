@@ -5,6 +5,8 @@ the border between the classes, which finds the exact rule where there is one an
 otherwise. So start wide, and narrow only if the better fit pays for the terms that it changes.
 """
 
+import math
+
 import numpy as np
 
 from tallyrule.solver.choices import Choices, both_signs, most_worth
@@ -36,32 +38,37 @@ def wide_margin(problem: Problem) -> float:
 
 
 def narrowed(wide: HingeFit, deadline: Deadline) -> HingeFit:
-    """The rule `wide`, or one polished at a narrower margin that describes the labels better.
-
-    Costs are in nats: the log loss of the labels, plus `log(choices)` to name each changed term.
-    """
-    problem = wide.problem
-    naming = np.log(np.count_nonzero(Choices(problem.limits).allowed) + 1)
+    """The rule `wide`, or one polished at a narrower margin that describes the labels better."""
+    problem, naming = wide.problem, _naming(wide.problem)
     # On noisy data a narrow margin punishes every term, until the empty rule has the least risk.
     ceiling = (wide.risk + HingeFit.of(problem, wide.margin, 0 * wide.coef).risk) / 2
-
     best = fit = wide
-    best_loss = least_cost = _log_loss(wide)
+    length = shortest = description_length(wide, wide)
     for _ in range(MAX_NARROWINGS):
         fit = HingeFit(problem, fit.margin / NARROWING, fit.coef, fit.scores)
-        if least_cost <= naming or fit.risk > ceiling:
+        if shortest <= naming or fit.risk > ceiling:
             break
         for better in improvements(fit, deadline):
-            fit, loss = better, _log_loss(better)
-            cost = loss + naming * np.count_nonzero((fit.coef != wide.coef) & (fit.coef != 0))
-            if cost > least_cost + PATIENCE * naming and loss < best_loss:
+            fit, length = better, description_length(better, wide)
+            if length > shortest + PATIENCE * naming and _log_loss(fit) < _log_loss(best):
                 return best
         if (fit.coef != best.coef).any():
-            if cost < least_cost - 1e-6:
-                best, best_loss, least_cost = fit, loss, cost
+            if length < shortest - 1e-6:
+                best, shortest = fit, length
         elif fit.risk < best.risk and _error(fit) < _error(best):
             best = fit  # the same terms cost nothing, and here the intercept is better placed
     return best
+
+
+def description_length(fit: HingeFit, known: HingeFit) -> float:
+    """In nats: the log loss of the labels, plus the cost of naming each term not in `known`."""
+    new_terms = np.count_nonzero((fit.coef != known.coef) & (fit.coef != 0))
+    return _log_loss(fit) + _naming(fit.problem) * int(new_terms)
+
+
+def _naming(problem: Problem) -> float:
+    limits = problem.limits
+    return math.log(np.count_nonzero(limits.lower) + np.count_nonzero(limits.upper) + 1)
 
 
 def _error(fit: HingeFit) -> float:

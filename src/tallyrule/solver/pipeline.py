@@ -7,7 +7,7 @@ import numpy as np
 
 from tallyrule.solver.exact import prove
 from tallyrule.solver.hinge import HingeFit
-from tallyrule.solver.margin import narrowed, wide_margin
+from tallyrule.solver.margin import description_length, narrowed, wide_margin
 from tallyrule.solver.polishing import polish
 from tallyrule.solver.problem import TIE, Problem, Solution
 from tallyrule.solver.relaxation import Relaxed, solve_relaxation
@@ -51,8 +51,9 @@ def solve(problem: Problem, settings: Settings) -> Solution:
 
 
 def relax_and_round(
-    problem: Problem, margin: float, settings: Settings
+    problem: Problem, margin: float, settings: Settings, rival: HingeFit | None = None
 ) -> tuple[Relaxed, HingeFit]:
+    """A `rival` that beats the rounded rule is polished in its place."""
     deadline = settings.deadline
     relaxed = solve_relaxation(problem, margin, deadline, RELAXATION_EFFORT)
     if settings.method == "randomized":
@@ -63,8 +64,8 @@ def relax_and_round(
     if not settings.polish:
         return relaxed, fit
 
-    fit = polish(fit, deadline)
-    if settings.method == "exact" or np.prod(problem.matrix.shape) <= RESTART_CELLS:
+    fit = polish(_better(fit, rival or fit), deadline)
+    if np.prod(problem.matrix.shape) <= RESTART_CELLS:
         rng = np.random.default_rng(0)
         for _ in range(RESTARTS):
             if fit.risk > relaxed.bound.value + 1e-9:
@@ -75,19 +76,21 @@ def relax_and_round(
 
 def _at_chosen_margin(problem: Problem, settings: Settings) -> tuple[Relaxed, HingeFit]:
     """The choice is made with the default method, so that all methods solve the same problem."""
+    default = Settings(deadline=settings.deadline)
     pilot = problem.subsample(MARGIN_ROWS) if len(problem.y) > 2 * MARGIN_ROWS else problem
-    widest = settings.widest or wide_margin(pilot)
-    relaxed, wide = relax_and_round(pilot, widest, Settings(deadline=settings.deadline))
-    chosen = narrowed(wide, settings.deadline)
+    relaxed, fit = relax_and_round(pilot, settings.widest or wide_margin(pilot), default)
+    if (probe := narrowed(fit, settings.deadline)) is not fit:
+        narrow_relaxed, narrow = relax_and_round(pilot, probe.margin, default)
+        narrow = _better(probe, narrow)
+        # Solving afresh can find other terms, and those must pay their way too.
+        if narrow is probe or description_length(narrow, fit) < description_length(fit, fit):
+            relaxed, fit = narrow_relaxed, narrow
+
     by_default = settings.method != "randomized" and settings.polish
-    if chosen is wide and pilot is problem and by_default:
-        return relaxed, wide
-    relaxed, fit = relax_and_round(problem, chosen.margin, settings)
-    if by_default and (chosen.coef != fit.coef).any():
-        rival = HingeFit.of(problem, chosen.margin, chosen.coef)
-        if rival.risk < fit.risk - TIE:
-            fit = polish(rival, settings.deadline)
-    return relaxed, fit
+    if pilot is problem and by_default:
+        return relaxed, fit
+    start = HingeFit.of(problem, fit.margin, fit.coef) if by_default else None
+    return relax_and_round(problem, fit.margin, settings, start)
 
 
 def _better(first: HingeFit, second: HingeFit) -> HingeFit:

@@ -85,10 +85,9 @@ def _resized_in_pairs(fit: F) -> F | None:
         if limits.allows(smaller.coef) and smaller.risk <= fit.risk + TIE:
             return smaller
     low, high = replace(limits, balanced=False, max_terms=limits.room).openings(fit.coef)
-    for first in ((0 * low, high), (low, 0 * high)):
-        half = fit.best_replacement(None, *first, False, np.inf)
-        if half:
-            options.append(
-                half.best_replacement(None, *limits.openings(half.coef), False, fit.risk - TIE)
-            )
+    for first_low, first_high in ((0 * low, high), (low, 0 * high)):
+        if half := fit.best_replacement(None, first_low, first_high, False, np.inf):
+            second_low, second_high = limits.openings(half.coef)
+            goal = fit.risk - TIE
+            options.append(half.best_replacement(None, second_low, second_high, False, goal))
     return min(filter(None, options), key=lambda option: option.risk, default=None)

@@ -3,24 +3,24 @@
 Each column is coded into a few bins, with bin 0 for gaps, and an item is a set of those bins.
 """
 
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from tallyrule.errors import InputError, listing, warn
+from tallyrule.errors import InputError, listing
 from tallyrule.rule.samples import Samples
 from tallyrule.rule.terms import NO_WORDS, YES_WORDS, Category, Condition, Cut, Missing, YesNo
 from tallyrule.solver.binned import BinnedMatrix
 from tallyrule.solver.canonical import merge_rows, scrambled
 from tallyrule.solver.problem import sample_size
 from tallyrule.terms.candidates import Candidates
+from tallyrule.terms.column_types import ColumnType
 from tallyrule.terms.cuts import natural_edges, own_edges
 from tallyrule.terms.level_sets import frequent_levels, level_sets
 
-ColumnType = Literal["number", "category"]
 # "signed": points can be negative, so an item's opposite is offered only where gaps make it differ.
 # "for": every item and its opposite. "against": the same, but with each matrix column holding
 # the item's negation, for a rule that speaks of the class coded -1.
@@ -50,49 +50,6 @@ class _Labels(NamedTuple):
             np.bincount(shifted, self.share, length)[1:],
             np.bincount(shifted, self.positive_share, length)[1:],
         )
-
-
-def column_types(
-    samples: Samples, names: Sequence[str], categorical: Collection[str], numeric: Collection[str]
-) -> dict[str, ColumnType]:
-    """Whether each column holds numbers or categories. Dates are left out, with a warning."""
-    types: dict[str, ColumnType] = {}
-    dtypes = samples.dtypes
-    for name in sorted(names):
-        dtype = dtypes[samples.position(name)]
-        if name in categorical or (isinstance(dtype, pd.CategoricalDtype) and name not in numeric):
-            types[name] = "category"
-        elif dtype.kind in "mM":
-            warn(f"Left out {name!r}, which holds dates or times. Turn it into a number to use it.")
-        elif dtype.kind in "iuf" or name in numeric or _mostly_numbers(samples, name):
-            types[name] = "number"
-        else:
-            types[name] = "category"
-    return types
-
-
-def _mostly_numbers(samples: Samples, name: str) -> bool:
-    """Numbers stored as text are numbers, and a few stray cells must not make them categories."""
-    codes, levels = samples.levels(name)
-    numeric = np.array([_is_number(level) for level in levels], dtype=bool)
-    if numeric.all() or not numeric.any():
-        return bool(numeric.all())
-    share = numeric[codes[codes >= 0]].mean()
-    if share < 0.9 and not (share > 0.5 and numeric.sum() > 5):
-        return False
-    row = int(np.isin(codes, np.flatnonzero(~numeric)).argmax())
-    raise InputError(
-        f"{samples.cell(name, row)} holds {levels[codes[row]]!r}, but the column is otherwise "
-        "numeric. Correct the cell, make it missing, or declare the column categorical."
-    )
-
-
-def _is_number(text: str) -> bool:
-    try:
-        float(text)
-    except ValueError:
-        return False
-    return "_" not in text
 
 
 def conditions(
@@ -178,15 +135,18 @@ def _offers(
 
 
 def _number_splits(samples: Samples, name: str, labels: _Labels, cuts: Any) -> _Splits:
-    ranks, found = pd.factorize(samples.numbers(name, as_written=True), sort=True)
-    values, had_gaps = np.asarray(found), bool(ranks.min() < 0)
+    values, ranks = _ranked(samples.numbers(name, as_written=True))
+    had_gaps = bool(ranks.min() < 0)
     if cuts is None and values.tolist() == [0, 1]:
         return _yes_no_splits(name, ranks, had_gaps, coded=True)
     if cuts is not None:
         edges = own_edges(name, cuts)
     else:
         edges = natural_edges(values, *labels.masses(ranks, len(values)), labels.size)
-    bin_of = 1 + np.searchsorted([edge.last_below for edge in edges], values)
+    ends = np.searchsorted(values, [edge.last_below for edge in edges], side="right")
+    sizes = np.diff([0, *ends, len(values), len(values) + 1])
+    # Each value's bin, followed by that of a gap.
+    bin_of = np.repeat(np.array([*range(1, len(edges) + 2), 0], dtype=np.uint8), sizes)
 
     def condition(split: int, opposite: bool, points: int) -> Condition:
         value, inclusive = edges[split]
@@ -195,7 +155,18 @@ def _number_splits(samples: Samples, name: str, labels: _Labels, cuts: Any) -> _
         return Cut(name, points, had_gaps, ">=" if inclusive else ">", value)
 
     sides = np.arange(len(edges) + 1) > np.arange(len(edges))[:, None]
-    return _Splits(np.append(bin_of, 0).astype(np.uint8)[ranks], sides, 1, condition, ranks)
+    return _Splits(bin_of[ranks], sides, 1, condition, ranks)
+
+
+def _ranked(numbers: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The distinct values in order, and each row's position among them; -1 for a gap."""
+    # Hashing is the faster way while values repeat, and sorting once they hardly do.
+    if len(numbers) < 5000 or len(pd.unique(numbers[:5000])) < 2500:
+        ranks, values = pd.factorize(numbers, sort=True)
+        return np.asarray(values), ranks
+    known, ranks = ~np.isnan(numbers), np.full(len(numbers), -1)
+    values, ranks[known] = np.unique(numbers[known], return_inverse=True)
+    return values, ranks
 
 
 def _yes_no_splits(name: str, answers: np.ndarray, had_gaps: bool, coded: bool) -> _Splits:

@@ -1,0 +1,9 @@
+"""Run every benchmark in turn. Keep the machine otherwise idle."""
+
+import subprocess
+import sys
+from pathlib import Path
+
+for name in ("solver", "peers", "fasterrisk_peer", "commands", "reading", "evaluation"):
+    print(f"\n## {name}.py\n", flush=True)
+    subprocess.run([sys.executable, Path(__file__).with_name(f"{name}.py")], check=True)

@@ -1,0 +1,89 @@
+"""Write the tables that the walk-throughs use. All values are invented, and describe no one."""
+
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+HERE = Path(__file__).parent
+GENERA = {
+    "Bacteroidetes": {
+        "Bacteroides": "caccae dorei fragilis ovatus stercoris uniformis vulgatus",
+        "Alistipes": "finegoldii putredinis shahii",
+        "Parabacteroides": "distasonis merdae",
+        "Prevotella": "copri",
+    },
+    "Firmicutes": {
+        "Blautia": "obeum wexlerae",
+        "Coprococcus": "catus comes",
+        "Dorea": "formicigenerans longicatena",
+        "Eubacterium": "eligens hallii rectale",
+        "Faecalibacterium": "prausnitzii",
+        "Roseburia": "hominis intestinalis",
+        "Ruminococcus": "bromii gnavus torques",
+        "Streptococcus": "parasanguinis salivarius",
+        "Veillonella": "atypica parvula",
+    },
+    "Actinobacteria": {"Bifidobacterium": "adolescentis longum", "Collinsella": "aerofaciens"},
+    "Proteobacteria": {"Escherichia": "coli", "Klebsiella": "pneumoniae"},
+}
+SHIFTS = {"parvula": 1.3, "salivarius": 1.1, "coli": 0.9, "prausnitzii": -1.2, "rectale": -1.0}
+
+
+def gut(rng, n=120):
+    """A merged MetaPhlAn table, and a metadata sheet in another order."""
+    lineages = [
+        ("k__Bacteria", f"p__{phylum}", f"g__{genus}", f"s__{genus}_{epithet}")
+        for phylum, genera in GENERA.items()
+        for genus, epithets in genera.items()
+        for epithet in epithets.split()
+    ]
+    case = rng.random(n) < 0.5
+    shifts = np.array([SHIFTS.get(lineage[-1].split("_")[-1], 0) for lineage in lineages])
+    logs = rng.normal(0, 1, (len(lineages), 1)) + np.outer(shifts, case)
+    levels = np.exp(logs + rng.normal(0, 1.3, logs.shape))
+    levels *= (rng.random(logs.shape) < 0.7) | (shifts != 0)[:, None]
+    samples = [f"S{i:03}" for i in range(n)]
+    species = pd.DataFrame(100 * levels / levels.sum(axis=0), columns=samples)
+    ranks = [species.groupby(["|".join(each[:d]) for each in lineages]).sum() for d in range(1, 5)]
+    table = pd.concat(ranks).round(3).rename_axis("clade_name")
+    (HERE / "gut_profiles.txt").write_text("#simulated\n" + table.to_csv(sep="\t"))
+    metadata = pd.DataFrame(
+        {
+            "sample_id": samples,
+            "diagnosis": np.where(case, "case", "control"),
+            "site": rng.choice(["north", "east", "south"], n),
+        }
+    )
+    metadata.sample(frac=1, random_state=0).to_csv(HERE / "gut_metadata.csv", index=False)
+
+
+def admissions(rng, n=600):
+    table = pd.DataFrame(
+        {
+            "patient_id": [f"P{i:03}" for i in range(n)],
+            "age": rng.integers(25, 95, n),
+            "systolic_bp": rng.normal(125, 22, n).round().astype(int),
+            "urea": rng.lognormal(1.8, 0.45, n).round(1),
+            "albumin": rng.normal(37, 5, n).round(),
+            "confused": rng.choice(["yes", "no"], n, p=[0.25, 0.75]),
+            "mobility": rng.choice(["independent", "stick", "frame", "bedbound"], n),
+            "ward": rng.choice(["A", "B", "C"], n),
+        }
+    )
+    log_odds = (
+        0.045 * (table.age - 65)
+        - 0.035 * (table.systolic_bp - 125)
+        + 1.8 * np.log(table.urea / 7)
+        - 0.1 * (table.albumin - 37)
+        + 1.6 * (table.confused == "yes")
+        + 1.2 * table.mobility.isin(["frame", "bedbound"])
+    )
+    table["outcome"] = np.where(log_odds + rng.logistic(size=n) > 1.4, "readmitted", "home")
+    table["albumin"] = table.albumin.mask(rng.random(n) < 0.08).astype("Int64")
+    table.to_csv(HERE / "admissions.csv", index=False)
+
+
+if __name__ == "__main__":
+    gut(np.random.default_rng(0))
+    admissions(np.random.default_rng(0))

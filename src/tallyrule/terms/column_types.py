@@ -1,0 +1,55 @@
+"""Tell columns of numbers from columns of categories."""
+
+from collections.abc import Collection, Sequence
+from typing import Literal
+
+import numpy as np
+import pandas as pd
+
+from tallyrule.errors import InputError, warn
+from tallyrule.rule.samples import Samples
+
+ColumnType = Literal["number", "category"]
+
+
+def column_types(
+    samples: Samples, names: Sequence[str], categorical: Collection[str], numeric: Collection[str]
+) -> dict[str, ColumnType]:
+    """Whether each column holds numbers or categories. Dates are left out, with a warning."""
+    types: dict[str, ColumnType] = {}
+    dtypes = samples.dtypes
+    for name in sorted(names):
+        dtype = dtypes[samples.position(name)]
+        if name in categorical or (isinstance(dtype, pd.CategoricalDtype) and name not in numeric):
+            types[name] = "category"
+        elif dtype.kind in "mM":
+            warn(f"Left out {name!r}, which holds dates or times. Turn it into a number to use it.")
+        elif dtype.kind in "iuf" or name in numeric or _mostly_numbers(samples, name):
+            types[name] = "number"
+        else:
+            types[name] = "category"
+    return types
+
+
+def _mostly_numbers(samples: Samples, name: str) -> bool:
+    """Numbers stored as text are numbers, and a few stray cells must not make them categories."""
+    codes, levels = samples.levels(name)
+    numeric = np.array([_is_number(level) for level in levels], dtype=bool)
+    if numeric.all() or not numeric.any():
+        return bool(numeric.all())
+    share = numeric[codes[codes >= 0]].mean()
+    if share < 0.9 and not (share > 0.5 and numeric.sum() > 5):
+        return False
+    row = int(np.isin(codes, np.flatnonzero(~numeric)).argmax())
+    raise InputError(
+        f"{samples.cell(name, row)} holds {levels[codes[row]]!r}, but the column is otherwise "
+        "numeric. Correct the cell, make it missing, or declare the column categorical."
+    )
+
+
+def _is_number(text: str) -> bool:
+    try:
+        float(text)
+    except ValueError:
+        return False
+    return "_" not in text
