@@ -128,6 +128,7 @@ def test_each_cohort_can_be_left_out():
     assert by_site.loc["Lima", "auc"] == pytest.approx(expected)
     assert np.isnan(by_site.loc["Only cases", "auc"])
     assert result.auc == pytest.approx(by_site["auc"].mean())
+    assert result.better_than_chance
     assert "Only cases" in str(result)
     assert json.loads(result.to_json())["folds"][1]["auc"] is None
 
@@ -164,11 +165,12 @@ def test_a_near_copy_is_named_as_a_stand_in():
 
 def test_baselines_get_logs_of_proportions_from_any_container():
     X, y = read_counts()
+    X = X.rename(columns=lambda name: name.replace("t", "x"))  # as an array's columns are called
     dense = quick(MODEL, X, y)
     assert dense.baselines.loc["logistic", "auc"] > 0.9
     for table in (X.astype(pd.SparseDtype(float, 0)), sparse.coo_array(X.to_numpy())):
         other = quick(MODEL, table, y, folds=3, forest=sparse.issparse(table))
-        assert other.auc == pytest.approx(dense.auc)
+        assert other.predictions["score"].tolist() == pytest.approx(dense.predictions["score"])
         assert other.baselines["auc"].drop("majority").min() > 0.85
 
 

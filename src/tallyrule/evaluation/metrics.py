@@ -20,6 +20,7 @@ METRICS = {
     "log_loss": "Log loss",
 }
 Z = float(stats.norm.ppf(0.975))
+LEAST_FREEDOM = 4
 SIGNIFICANT = 0.05
 # With fewer shuffles than this, no p-value can be significant.
 ENOUGH_PERMUTATIONS = 19
@@ -112,13 +113,18 @@ def summary(folds: Sequence[Answers], evidence: Evidence) -> pd.DataFrame:
     return table.rename_axis("metric")
 
 
-def mean_interval(values: np.ndarray, overlap: float, least: float = 0.0) -> Interval:
-    """The corrected resampled t interval, reaching at `least` so far to each side."""
+def mean_interval(values: np.ndarray, overlap: float, least: float | None = None) -> Interval:
+    """The corrected resampled t interval, reaching at `least` so far to each side.
+
+    Student's t is huge for two or three folds, in case they agree by luck. A caller that sets a
+    floor has covered that case, and is spared it.
+    """
     values = values[~np.isnan(values)]
-    mean, reach = _mean(values), least
+    mean, reach = _mean(values), least or 0.0
     if len(values) > 1:
         error = math.sqrt((1 / len(values) + overlap) * values.var(ddof=1))
-        reach = max(least, float(stats.t.ppf(0.975, len(values) - 1)) * error)
+        freedom = max(len(values) - 1, 1 if least is None else LEAST_FREEDOM)
+        reach = max(reach, float(stats.t.ppf(0.975, freedom)) * error)
     return mean, mean - reach, mean + reach
 
 
@@ -127,7 +133,7 @@ def share_interval(name: str, values: np.ndarray, evidence: Evidence) -> Interva
 
     Folds that happen to agree, as when all are perfect, must not give an interval of no width.
     """
-    mean, low, _ = mean_interval(values, evidence.overlap)
+    mean, low, _ = mean_interval(values, evidence.overlap, least=0.0)  # the floor follows
     if math.isnan(mean):
         return mean, mean, mean
     doubt = Z**2 / evidence.trials(name, mean)

@@ -31,6 +31,7 @@ from tallyrule.evaluation.study import (
     as_samples,
     learn,
     order_by_identifier,
+    reordered,
     usable_columns,
     variant,
 )
@@ -101,7 +102,8 @@ def evaluate(
     types = usable_columns(model, samples)
     study = Study(
         model=variant(model, n_jobs=1),
-        samples=samples.take(order),
+        samples=reordered(samples, order),
+        by_name=final._by_name,
         positive=positive,
         classes=classes,
         types=types,

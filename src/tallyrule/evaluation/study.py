@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from scipy import sparse
 from sklearn.base import clone
 
 from tallyrule.errors import TallyruleWarning
@@ -18,13 +19,16 @@ from tallyrule.estimators.learner import RuleLearner
 from tallyrule.evaluation.splits import Splitter
 from tallyrule.rule.model import Rule
 from tallyrule.rule.samples import Samples, as_frame
-from tallyrule.terms.conditions import ColumnType, column_types
+from tallyrule.terms.column_types import ColumnType, column_types
+
+MAX_DENSE_CELLS = 20_000_000
 
 
 @dataclass(frozen=True, eq=False)
 class Study:
     model: RuleClassifier  # unfitted
     samples: Samples
+    by_name: bool  # they came as a DataFrame
     positive: np.ndarray
     classes: np.ndarray  # the negative label, then the positive one
     types: dict[str, ColumnType]  # of the columns that a model may use
@@ -36,7 +40,9 @@ class Study:
     def parts(self, held_out: np.ndarray) -> tuple[np.ndarray, Any, Any]:
         """The training rows, their table, and the held-out table."""
         train = np.delete(np.arange(len(self.positive)), held_out)
-        return train, self.samples.take(train).data, self.samples.take(held_out).data
+        # A rule scores dense and sparse columns alike, but dense ones much faster.
+        small = len(held_out) * len(self.samples.names) <= MAX_DENSE_CELLS
+        return train, self._table(train, dense=False), self._table(held_out, dense=small)
 
     def labels(self, positive: np.ndarray) -> np.ndarray:
         return self.classes[positive.astype(int)]
@@ -47,6 +53,17 @@ class Study:
     def seed_for(self, *purpose: int) -> int:
         """A seed that depends on what it is for, and not on which worker asks or when."""
         return int(np.random.SeedSequence(self.seed, spawn_key=purpose).generate_state(1)[0])
+
+    def _table(self, rows: np.ndarray, dense: bool) -> Any:
+        """Some rows, in the kind of container that the samples came in."""
+        part = self.samples.take(rows).data
+        if not (self.by_name and sparse.issparse(part)):
+            return part
+        axes = self.samples.ids[rows], self.samples.names
+        if dense:
+            return pd.DataFrame(part.toarray(), *axes)
+        frame = pd.DataFrame.sparse.from_spmatrix(part, *axes)
+        return frame.fillna(0) if frame.dtypes.iloc[0].fill_value != 0 else frame
 
 
 def variant(model: RuleClassifier, **settings: Any) -> Any:
@@ -78,6 +95,18 @@ def as_samples(X: Any) -> Samples:
     if as_frame(X) is None and isinstance(X, list | tuple):
         X = np.array(X, dtype=object)  # or NumPy would turn numbers beside text into text
     return Samples(X)
+
+
+def reordered(samples: Samples, order: np.ndarray) -> Samples:
+    """A frame of sparse columns is slow to cut and to send, so it becomes one sparse matrix."""
+    if not all(
+        isinstance(dtype, pd.SparseDtype) and dtype.kind in "iuf" and dtype.fill_value == 0
+        for dtype in samples.dtypes
+    ):
+        return samples.take(order)
+    packed = Samples(samples.matrix()[order], samples.names)
+    packed.ids = samples.ids[order]
+    return packed
 
 
 def order_by_identifier(ids: pd.Index) -> np.ndarray:
