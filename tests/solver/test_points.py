@@ -63,7 +63,7 @@ def test_the_penalised_risk_matches_a_general_optimiser():
 def test_the_search_comes_close_to_the_enumerated_optimum(seed):
     _, problem = yes_no_problem(np.random.default_rng(seed).normal(0, 1.2, 5), 300, 3, 2, seed)
     optimum = min(LogisticFit.of(problem, rule).risk for rule in all_rules(5, range(-2, 3), 3))
-    assert LogisticFit.of(problem, solve_points(problem).coef).risk <= optimum * 1.002
+    assert LogisticFit.of(problem, solve_points(problem).coef).risk <= optimum + 0.6 / 300
 
 
 def test_planted_points_are_recovered_without_a_common_factor():

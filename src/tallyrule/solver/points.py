@@ -1,5 +1,7 @@
 """The route for point scores: real weights, rounded at several scales, then polished."""
 
+from collections.abc import Iterator
+
 import numpy as np
 
 from tallyrule.solver.choices import most_worth, smallest_allowed
@@ -8,9 +10,12 @@ from tallyrule.solver.polishing import polish
 from tallyrule.solver.problem import TIE, Problem, Solution
 from tallyrule.solver.runtime import NO_DEADLINE, Deadline
 
+# A loss of log likelihood, over all samples, that is too small to justify finer points.
+INDISTINCT = 0.5
+
 
 def solve_points(problem: Problem, deadline: Deadline = NO_DEADLINE) -> Solution:
-    fit = polish(_rounded(problem, _continuous(problem)), deadline)
+    fit = _plainest(polish(_rounded(problem, _continuous(problem)), deadline))
     # The scale is free, so a common factor of the points says nothing.
     fit = LogisticFit.of(problem, fit.coef // max(np.gcd.reduce(fit.coef), 1))
     return Solution(fit.coef, fit.link.intercept, fit.plain_risk, 0.0, None)
@@ -79,16 +84,26 @@ def _continuous(problem: Problem) -> np.ndarray:
 
 def _rounded(problem: Problem, weights: np.ndarray) -> LogisticFit:
     """The best of the roundings that give the largest weight from 1 point to past the most."""
-    limits, used = problem.limits, np.flatnonzero(weights)
-    most = max(limits.upper.max(), -limits.lower.min())
+    most = max(problem.limits.upper.max(), -problem.limits.lower.min())
+    fits = _roundings(problem, weights, np.linspace(1, most + 1, min(2 * most + 1, 21)), most)
+    return min(fits, key=lambda fit: round(fit.risk / TIE))
+
+
+def _plainest(fit: LogisticFit) -> LogisticFit:
+    """The same items with the smallest points that the data cannot tell from the best."""
+    largest = np.abs(fit.coef).max()
+    allowance = INDISTINCT / fit.problem.effective_size
+    coarser = _roundings(fit.problem, fit.coef, np.arange(1, largest), largest)
+    return next((other for other in coarser if other.risk <= fit.risk + allowance), fit)
+
+
+def _roundings(
+    problem: Problem, weights: np.ndarray, scales: np.ndarray, most: int
+) -> Iterator[LogisticFit]:
+    """The weights rounded with the largest at each of `scales`. No item loses its last point."""
+    used = np.flatnonzero(weights)
     sizes = np.abs(weights[used]) / np.abs(weights).max(initial=1e-300)
-    scales = np.linspace(1, most + 1, min(2 * most + 1, 21))
-    best = None
     for points in np.unique(np.clip(np.rint(np.outer(scales, sizes)), 1, most), axis=0):
         coef = np.zeros(len(weights), dtype=np.int64)
         coef[used] = np.sign(weights[used]) * points
-        fit = LogisticFit.of(problem, coef)
-        if best is None or fit.risk < best.risk - TIE:
-            best = fit
-    assert best is not None
-    return best
+        yield LogisticFit.of(problem, coef)

@@ -1,0 +1,41 @@
+"""The README's and the walk-throughs' examples run, and print what they show."""
+
+import re
+import shlex
+import shutil
+from pathlib import Path
+
+import pytest
+
+from tallyrule.cli import main
+
+ROOT = Path(__file__).parents[1]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+
+
+@pytest.mark.parametrize("page", ["README.md", "docs/microbiome.md", "docs/clinical.md"])
+def test_examples_run_and_print_what_they_show(page, tmp_path, monkeypatch, capsys):
+    shutil.copytree(ROOT / "examples", tmp_path / "examples")
+    monkeypatch.chdir(tmp_path)
+    blocks = re.findall(r"```(console|python)\n(.*?)```", (ROOT / page).read_text(), re.DOTALL)
+    assert blocks
+    for language, block in blocks:
+        if language == "python":
+            exec(block, {})
+            continue
+        for example in re.split(r"^\$ tallyrule ", block.replace("\\\n", ""), flags=re.M)[1:]:
+            command, *shown = example.splitlines()
+            capsys.readouterr()
+            assert main(shlex.split(command)) == 0
+            printed = capsys.readouterr().out.splitlines()
+            assert [line for line in shown if line not in printed] == []
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_somewhere(page):
+    for file, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text()):
+        target = page.parent / file if file else page
+        assert target.exists()
+        if anchor:
+            headings = re.findall(r"^#+ (.*)", target.read_text(), re.M)
+            assert anchor in [re.sub(r"[^\w -]", "", h).lower().replace(" ", "-") for h in headings]
