@@ -1,7 +1,7 @@
 """One view of the containers that samples come in, shared by training and scoring."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
 from numbers import Real
 from typing import Any
@@ -110,7 +110,7 @@ class Samples:
         """
         column = self.column(name)
         if column.dtype.kind in "biuf":
-            values = column.to_numpy(dtype=np.float64, na_value=np.nan)
+            values = _floats(column, [column.dtype], np.float64)
             if as_written and column.dtype.kind == "f" and column.dtype.itemsize == 4:
                 distinct, inverse = np.unique(values.astype(np.float32), return_inverse=True)
                 values = distinct.astype(str).astype(np.float64)[inverse]
@@ -164,6 +164,11 @@ class Samples:
             return data.astype(dtype, copy=False)
         if dtypes and all(isinstance(d, pd.SparseDtype) and d.fill_value == 0 for d in dtypes):
             return data.sparse.to_coo().tocsc().astype(dtype, copy=False)
-        if all(isinstance(dtype, np.dtype) for dtype in dtypes):
-            return data.to_numpy(dtype=dtype)
-        return data.to_numpy(dtype=dtype, na_value=np.nan)
+        return _floats(data, dtypes, dtype)
+
+
+def _floats(data: pd.Series | pd.DataFrame, dtypes: Iterable[Any], dtype: type) -> np.ndarray:
+    """Only pandas' own types have gaps other than NaN, and looking for them takes time."""
+    if all(isinstance(each, np.dtype) for each in dtypes):
+        return data.to_numpy(dtype=dtype)
+    return data.to_numpy(dtype=dtype, na_value=np.nan)

@@ -5,6 +5,7 @@ doubling of the columns, without the copy.
 """
 
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 from scipy import sparse
@@ -53,7 +54,10 @@ class Choices:
         counts = np.column_stack([np.ones(len(choices)), self.signs(choices)])
         if not self.limits.quotas:
             return counts
-        return sparse.hstack([counts, self._quotas_of[self.columns(choices)]], format="csr")
+        quotas = self._quotas_of[self.columns(choices)]
+        if sparse.issparse(quotas):
+            return sparse.hstack([counts, quotas], format="csr")
+        return np.hstack([counts, quotas])
 
     def charges(self, prices: np.ndarray) -> np.ndarray:
         """What each choice costs, given a price for each constraint."""
@@ -71,10 +75,12 @@ class Choices:
             program.add_constraints(0, once, 1)
 
     @cached_property
-    def _quotas_of(self) -> sparse.csr_array:
+    def _quotas_of(self) -> Any:
+        """Columns × quotas. A small one is dense, since SciPy's fixed costs would dominate."""
         quota, column = self.limits.memberships
         shape = self.n_columns, len(self.limits.quotas)
-        return sparse.csr_array((np.ones(len(quota)), (column, quota)), shape=shape)
+        members = sparse.csr_array((np.ones(len(quota)), (column, quota)), shape=shape)
+        return members if shape[0] * shape[1] > 200_000 else members.toarray()
 
 
 def both_signs(per_column: np.ndarray) -> np.ndarray:

@@ -58,27 +58,31 @@ class HingeFit:
     ) -> "HingeFit | None":
         """See `polishing.Fit`."""
         freed = 0.0 if dropped is None else self.pull[dropped] * self.coef[dropped]
-        columns = np.concatenate([high.nonzero()[0], low.nonzero()[0]])
-        signs = np.ones(len(columns))
-        signs[np.count_nonzero(high) :] = -1
-        floors = self.risk + freed - signs * self.pull[columns]
-        hopeful = (floors < goal) & (columns != dropped)
-        if dropped is not None:
-            hopeful |= (columns == dropped) & (signs != self.coef[dropped])
+        # By convexity, only columns that pull harder than this can bring the risk below the goal.
+        needed = self.risk + freed - goal
+        up, down = (high > 0) & (self.pull > needed), (low < 0) & (self.pull < -needed)
+        if dropped is not None:  # it may come back with the other sign
+            up[dropped] = high[dropped] > 0 > self.coef[dropped]
+            down[dropped] = low[dropped] < 0 < self.coef[dropped]
+        columns = np.concatenate([up.nonzero()[0], down.nonzero()[0]])
         may_shrink = may_shrink and self.risk + freed <= goal + 2 * TIE
-        if not may_shrink and not hopeful.any():
+        if not may_shrink and not len(columns):
             return None
 
         base = self if dropped is None else self.changed(dropped, 0)
         if may_shrink and base.risk <= goal + 2 * TIE:
             return base
-        columns, signs = columns[hopeful], signs[hopeful]
+        signs = np.ones(len(columns))
+        signs[np.count_nonzero(up) :] = -1
         tall = len(self.scores) >= MANY_ROWS and self.problem.matrix.density == 1
         if tall and len(columns) <= 128:
             # Rows are in random order, so the first of them show which moves deserve the rest.
             shortlist = _lowest(base._screened(columns, signs, len(self.scores) // 16), 4)
         else:
-            floors = np.maximum(floors[hopeful], base.risk - signs * base.pull[columns])
+            floors = np.maximum(
+                self.risk + freed - signs * self.pull[columns],
+                base.risk - signs * base.pull[columns],
+            )
             shortlist = _lowest(floors, max(32, SCREENING_CELLS // len(self.scores)))
             shortlist = shortlist[floors[shortlist] < goal]
         return base._best_addition(columns[shortlist], signs[shortlist], goal)
