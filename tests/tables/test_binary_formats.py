@@ -144,3 +144,22 @@ def test_the_absent_extra_is_named(biom_table, read, monkeypatch):
     monkeypatch.setitem(sys.modules, "h5py", None)
     with pytest.raises(InputError, match=r"pip install 'tallyrule\[biom\]'"):
         read(data)
+
+
+def test_merged_cells_hold_for_each_of_their_rows_and_columns(read):
+    book = openpyxl.Workbook()
+    book.active.append(["group", "id", "Day 0", None, "Day 7", None])
+    book.active.append([None, None, "CRP", "Hb", "CRP", "Hb"])
+    for n, group in enumerate(["case", None, "control", None]):
+        book.active.append([group, f"P{n}", n + 0.5, n + 10, n + 20, n + 30])
+    for cells in ("A1:A2", "C1:D1", "E1:F1", "A3:A4", "A5:A6"):
+        book.active.merge_cells(cells)
+    book.save(buffer := io.BytesIO())
+    table = read(buffer.getvalue(), target="group")
+    assert table.labels.tolist() == ["case", "case", "control", "control"]
+    assert table.features.loc["P1"].to_dict() == {
+        "Day 0 CRP": 1.5,
+        "Day 0 Hb": 11,
+        "Day 7 CRP": 21,
+        "Day 7 Hb": 31,
+    }

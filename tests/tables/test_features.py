@@ -52,7 +52,7 @@ def test_lookalikes_stay(name, values, clinic, read):
     assert name in read(clinic.assign(**{name: list(values)}).to_csv(), target="outcome").features
 
 
-@pytest.mark.parametrize("cell", ["<5", "n.d.", "1,2,3", "inf", "1e999", "#DIV/0!", "12 mg"])
+@pytest.mark.parametrize("cell", ["<5", "n.d.", "1,2,3", "inf", "1e999", "12 mg"])
 def test_a_stray_cell_is_named_and_can_be_declared_missing(cell, clinic, read):
     text = clinic.to_csv(sep="\t").replace("19.5", cell)
     with pytest.raises(InputError) as error:
@@ -151,3 +151,21 @@ def test_totals_are_no_taxon(counts, read):
 def test_a_table_with_nothing_to_learn_from_says_why(read):
     with pytest.raises(InputError, match=r"no column is left.*constants: 'a'"):
         read("id,a,y\np,1,0\nq,1,1\n", target="y")
+
+
+@pytest.mark.parametrize("cell", ["#DIV/0!", "not collected", "UNKNOWN"])
+def test_other_programs_words_for_no_value_are_gaps_among_numbers(cell, clinic, read):
+    crp = read(clinic.to_csv().replace("19.5", cell), target="outcome").features["crp"]
+    assert crp.equals(clinic["crp"].replace(19.5, np.nan))
+
+
+@pytest.mark.parametrize("mark", ["\u200b", "\x1a"])
+def test_an_invisible_mark_beside_a_number_is_overlooked(mark, clinic, read):
+    table = read(clinic.to_csv().replace("19.5", f"19.5{mark}"), target="outcome")
+    assert table.features["crp"].equals(clinic["crp"])
+
+
+def test_age_is_not_counted_among_numbered_taxa(counts, read):
+    taxa = counts.rename(columns=lambda name: name.replace("Bug ", "ASV"))
+    table = read(taxa.assign(age=range(40, 48)).to_csv())
+    assert table.features.equals(taxa)

@@ -190,3 +190,15 @@ def test_gpredomics_unknowns_never_join_a_class_unasked(read):
 def test_wrong_names_are_refused(options, message, read):
     with pytest.raises(InputError, match=message):
         read(labelled("case", "control", "case"), **options)
+
+
+def test_a_sequencers_numbering_is_overlooked(read):
+    table = read("id,a\np_S2_L001,1\nq_S1_L001,2\n", labels="id,y\nq,no\np,yes\n")
+    assert table.labels.tolist() == ["yes", "no"]
+
+
+@pytest.mark.parametrize(
+    ("ill", "well"), [("Non-survivor", "Survivor"), ("ckd", "notckd"), ("CRC", "Normal tissue")]
+)
+def test_the_ill_are_positive_even_if_they_are_many(ill, well, read):
+    assert read(f"a,y\n1,{ill}\n5,{ill}\n3,{well}\n", target="y").positive == ill

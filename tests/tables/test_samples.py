@@ -52,3 +52,31 @@ def test_labels_and_covariates_come_from_the_labels_file(save):
     table = read_samples(save("id,a\np,1\nq,2\n"), numeric=["a", "age"], labels=labels, target="y")
     assert table.features.to_dict("list") == {"a": [1, 2], "age": [61, 45]}
     assert table.labels.tolist() == ["yes", "no"]
+
+
+@pytest.mark.parametrize(
+    "name", ["Blautia obeum", "s__Blautia_obeum", "d__B;p__New;s__Blautia obeum", "Blautia.obeum"]
+)
+def test_a_species_is_found_under_another_lineage(name, save):
+    wanted = "k__B|p__Old|s__Blautia_obeum"
+    table = read_samples(save(f"sample,{name}\nS1,7\n"), numeric=[wanted])
+    assert table.features.to_dict("list") == {wanted: [7]}
+
+
+@pytest.mark.parametrize(
+    ("wanted", "names"),
+    [
+        ("g__A|s__uncultured_bacterium", ["g__B|s__uncultured_bacterium"]),
+        ("f__A|g__Incertae_Sedis", ["f__B|g__Incertae_Sedis"]),
+        ("g__A|s__Blautia_sp", ["g__B|s__Blautia_sp", "g__C|s__Blautia_sp"]),
+    ],
+)
+def test_a_name_that_several_taxa_bear_is_not_enough(wanted, names, save):
+    path = save(f"sample,{','.join(names)}\nS1{',7' * len(names)}\n")
+    assert read_samples(path, numeric=[wanted]).features.columns.tolist() == names
+
+
+@pytest.mark.parametrize("names", [["age", "crp"], ["s__A_b", "s__C_d"]])
+def test_a_list_of_names_and_values_keeps_its_first_row(names, save):
+    table = read_samples(save("{},61\n{},2.5\n".format(*names)), numeric=names)
+    assert table.features[names].to_numpy().tolist() == [[61, 2.5]]

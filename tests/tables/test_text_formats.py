@@ -244,3 +244,41 @@ def test_siamcat_labels(read):
 def test_other_formats_are_refused_by_name(content, name, read):
     with pytest.raises(InputError, match=name):
         read(content)
+
+
+@pytest.mark.parametrize(
+    "names",
+    [
+        ["k__B", "k__B.g__X", "k__B.g__X.s__X_sp.1", "k__B.g__X.s__X_b"],
+        ["k__B", "g__X", "s__X_a", "s__X_b"],
+    ],
+)
+def test_stacked_ranks_are_seen_after_r_or_sed_has_changed_the_names(names, read):
+    table = read(f"sample,{','.join(names)}\nS1,100,100,60,40\nS2,100,100,5,95\n")
+    assert table.features.to_dict("list") == {names[2]: [60, 5], names[3]: [40, 95]}
+
+
+def test_taxa_named_by_their_lowest_known_rank_all_stay(read):
+    table = read("sample,f__W,g__X,g__Y\nS1,70,20,10\nS2,30,5,65\n")
+    assert table.features.shape == (2, 3)
+
+
+def test_humann_strata_without_totals_are_not_taken_for_fractions(read):
+    assert read("# Pathway\tS1\nP1|g__A.s__a\t250.5\nP2|g__A.s__a\t31\n").unit == "abundance"
+
+
+def test_bracken_fractions_serve_when_there_are_no_counts(read):
+    table = read("name,taxonomy_id,taxonomy_lvl,a_frac\nE coli,562,S,0.25\nB ovatus,28,S,0.75\n")
+    assert (values(table), table.unit) == ({"a": {"E coli": 0.25, "B ovatus": 0.75}}, "fraction")
+
+
+def test_mothurs_taxonomy_summary_is_refused(read):
+    with pytest.raises(InputError, match="at every rank"):
+        read("taxlevel,rankID,taxon,total,S1\n0,0,Root,9,9\n1,0.1,Bacteria,9,9\n")
+
+
+def test_numbers_that_describe_genes_are_no_samples_and_unassigned_reads_no_genes(read):
+    genes = "".join(f"G{n},{n + 50},{n},{n + 200},900\n" for n in range(120))
+    table = read(f"gene_id,entrezgene_id,a,b,gene_length\nN_noFeature,0,99,99,0\n{genes}")
+    assert table.features.index.tolist() == ["a", "b"]
+    assert table.features.columns.tolist() == [f"G{n}" for n in range(120)]

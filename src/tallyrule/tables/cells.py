@@ -30,11 +30,16 @@ GAP_SPELLINGS = (
     "nan",
     "null",
     "#null!",
+    "#div/0!",
+    "#value!",
+    "#ref!",
+    "#num!",
     "?",
     ".",
     "\\n",
 )
-_DASHES = pa.array(["-", "--", "–", "—", "None", "missing", "Missing", "unknown", "Unknown"])
+_NOT_GIVEN = ("not applicable", "not available", "not collected", "not provided")
+_DASHES = pa.array(["-", "--", "–", "—", "none", "missing", "unknown", *_NOT_GIVEN])
 _GAPS = pa.array(GAP_SPELLINGS)
 _SPACE = "[ '’\u00a0\u202f]"
 _LEAD = r"^[-+]?[1-9]\d{0,2}"
@@ -48,7 +53,8 @@ _NUMBER_SPELLINGS = (
     (GROUPED, _LEAD + r"(,\d{3})+(\.\d+)?$", ","),
     (NUMBER, _LEAD + rf"({_SPACE}\d{{3}})+(\.\d+)?$", _SPACE),
 )
-_BATCH = 1 << 16
+_INVISIBLE = " \x1a\u200b\ufeff"
+_BATCH = 1 << 18
 _MOST_THREADS = 8
 # 1.234 could be a thousand and more in a file with decimal commas, unless it was stored as a
 # number. Formats that know so append this space, which everything but the pattern ignores.
@@ -107,9 +113,9 @@ def _classify_mixed(cells: pa.Array, numbers: np.ndarray, kinds: np.ndarray) -> 
 def _by_spelling(cells: pa.Array) -> tuple[np.ndarray, np.ndarray]:
     """Look at each distinct spelling once."""
     coded = cells.dictionary_encode()
-    spellings = pc.utf8_trim_whitespace(coded.dictionary)
+    spellings = pc.utf8_trim_whitespace(pc.utf8_trim(coded.dictionary, _INVISIBLE))
     values, kind = _by_pattern(spellings)
-    kind[_mask(pc.is_in(spellings, _DASHES))] = DASH
+    kind[_mask(pc.is_in(pc.ascii_lower(spellings), _DASHES))] = DASH
     kind[_mask(pc.is_in(pc.ascii_lower(spellings), _GAPS))] = GAP
     kind[_mask(pc.equal(spellings, ""))] = EMPTY
     codes = coded.indices.to_numpy()

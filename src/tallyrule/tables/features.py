@@ -18,7 +18,7 @@ from tallyrule.tables.screening import holds_amounts, likely_missing_code, non_p
 from tallyrule.tables.sheet import Sheet, SparseGrid
 from tallyrule.tables.source import Source
 from tallyrule.tables.table import WIDE
-from tallyrule.tables.taxa import is_lineage, mostly_taxa
+from tallyrule.tables.taxa import find_features, is_lineage, mostly_taxa, names_taxon
 from tallyrule.tables.values import categories, settled_numbers, stray_cells
 
 Features = tuple[pd.DataFrame, Unit | None]
@@ -31,7 +31,7 @@ def predictors(sheet: Sheet, source: Source, keep: Collection[str] = ()) -> Feat
         _check_distinct(grid.names, source)
         return _sparse_frame(grid, sheet)
     reasons = {} if sheet.abundances and not grid.word_counts.any() else non_predictors(grid)
-    grid = _leave_out(grid, _sample_totals(grid) | _beside_taxa(grid.names) | reasons, keep, source)
+    grid = _leave_out(grid, _sample_totals(grid) | _beside_taxa(sheet) | reasons, keep, source)
     _check_distinct(grid.names, source)
 
     is_text = _text_columns(grid, sheet, source)
@@ -62,8 +62,8 @@ def needed_columns(
     """The columns that a rule needs, under the rule's names, and the other numeric ones."""
     grid = sheet.values
     found = find_names([*numeric, *text], grid.names)
-    if sheet.abundances:
-        found |= _by_accession([name for name in numeric if name not in found], grid.names)
+    if len(found) < len(numeric) + len(text):
+        found = find_features(numeric, grid.names, bool(sheet.abundances)) | found
     if respelled := {grid.names[j]: name for name, j in found.items() if grid.names[j] != name}:
         first = next(iter(respelled))
         others = f", and {len(respelled) - 1:,} more likewise" if len(respelled) > 1 else ""
@@ -91,13 +91,6 @@ def needed_columns(
     return _frame(numbers, numbered.names, texts, order, sheet), None if texts else unit
 
 
-def _by_accession(wanted: Sequence[str], names: Sequence[str]) -> dict[str, int]:
-    """HUMAnN may or may not follow a pathway's accession with a description."""
-    accessions = {name.partition(": ")[0]: name for name in wanted if "__" not in name}
-    heads = [name.partition(": ")[0] for name in names] if accessions else []
-    return {name: heads.index(key) for key, name in accessions.items() if heads.count(key) == 1}
-
-
 def _sample_totals(grid: Grid) -> dict[int, str]:
     """Among abundances, a column of totals would double them. In a questionnaire it may stay."""
     named = [j for j in grid.near_edge() if SUMMARY.fullmatch(grid.names[j])]
@@ -107,11 +100,14 @@ def _sample_totals(grid: Grid) -> dict[int, str]:
     return dict.fromkeys(named, "totals") if detect_unit(parts) else {}
 
 
-def _beside_taxa(names: Sequence[str]) -> dict[int, str]:
-    """Age or read depth among lineages would count towards each sample's total."""
-    if not re.search(r"__|\|", "".join(names)):
+def _beside_taxa(sheet: Sheet) -> dict[int, str]:
+    """Age or read depth among taxa would count towards each sample's total."""
+    names = sheet.values.names
+    if not re.search(r"__|\||otu|asv|msp|sgb", "".join(names).lower()):
         return {}
-    others = [j for j, name in enumerate(names) if not is_lineage(name) and "|" not in name]
+    # A profiler's own table may number only some of its features.
+    is_taxon = is_lineage if sheet.abundances else names_taxon
+    others = [j for j, name in enumerate(names) if not is_taxon(name) and "|" not in name]
     if len(names) - len(others) < max(10, 2 * len(others)):
         return {}
     unnamed_taxa = ("unassigned", "unclassified", "unknown", "other")
@@ -123,7 +119,7 @@ def _beside_taxa(names: Sequence[str]) -> dict[int, str]:
 
 
 def _leave_out(grid: Grid, reasons: dict[int, str], keep: Collection[str], source: Source) -> Grid:
-    named = {grid.names[j] or f"number {j + 1}": reason for j, reason in reasons.items()}
+    named = {grid.names[j] or f"{grid.cell(0, j)}, ...": why for j, why in reasons.items()}
     _note_left_out(named, keep, source)
     for column, reason in reasons.items():
         shared = reason == "identifiers" and len(set(grid.text(column))) < len(grid)

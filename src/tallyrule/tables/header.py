@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from tallyrule.errors import counted
 from tallyrule.tables.cells import GAP_SPELLINGS
 from tallyrule.tables.source import Source
+from tallyrule.tables.taxa import is_lineage
 
 HEAD_ROWS = 1000
 # How many columns are enough to tell names from data.
@@ -36,7 +37,8 @@ def find_header(head: Sequence[Row], source: Source) -> Header:
         at, named = next((i for i in filled if not is_comment(rows[i])), filled[0]), False
     else:
         at = filled[_first_of_table([rows[position] for position in filled])]
-        named = not _is_data(rows[at], [row for row in rows[at + 1 :] if any(row)])
+        below = [row for row in rows[at + 1 :] if any(row)]
+        named = not (_is_data(rows[at], below) or _lists_features([rows[at], *below[:1]], source))
     preamble = tuple(" ".join(filter(None, row)) for row in rows[:at] if any(row))
     if preamble:
         source.note(
@@ -110,6 +112,13 @@ def _is_data(row: Row, below: list[Row]) -> bool:
 
     return all(map(alike, range(1, len(row)))) and (
         alike(0) or any(_shape(other[0]) == _shape(row[0]) for other in below)
+    )
+
+
+def _lists_features(rows: list[Row], source: Source) -> bool:
+    """Whether the rows each start with a feature's name, as when `grep` has cut the header."""
+    return len(rows) > 1 and all(
+        is_lineage(row[0]) or (len(row) == 2 and row[0] in source.wanted) for row in rows
     )
 
 

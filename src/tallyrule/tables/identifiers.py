@@ -58,7 +58,7 @@ def identify(sheet: Sheet, source: Source, known: Collection[str] = ()) -> Sheet
         if known:
             raise source.fault(
                 "no column names the samples, and labels are never matched by position. "
-                "Add a column of identifiers, or name it with --id-column."
+                "Give each sample one row with its identifier, or name the column with --id-column."
             )
         source.note("No column names the samples, so they are numbered from 1.")
         return replace(sheet, ids=[str(row + 1) for row in range(len(grid))])

@@ -9,7 +9,7 @@ from os.path import commonprefix
 from tallyrule.errors import counted, listing
 from tallyrule.tables.grid import Grid
 from tallyrule.tables.identifiers import candidates
-from tallyrule.tables.names import loose, plain_value, repeated
+from tallyrule.tables.names import loose, plain_value, repeated, unambiguous
 from tallyrule.tables.sheet import Sheet
 from tallyrule.tables.source import Source
 
@@ -107,8 +107,8 @@ def match_ids(ids: Sequence[str], keys: Sequence[str]) -> Match:
     for allowance, respell_id, respell_key in _allowances(ids, keys):
         if len(best.rows) == min(len(ids), len(position)):
             break
-        ours = _unambiguous([respell_id(sample) for sample in ids])
-        theirs = _unambiguous([respell_key(key) for key in keys])
+        ours = unambiguous([respell_id(sample) for sample in ids])
+        theirs = unambiguous([respell_key(key) for key in keys])
         taken = set(exact.values())
         more = {
             row: theirs[key]
@@ -129,6 +129,7 @@ def _allowances(
     ids: Sequence[str], keys: Sequence[str]
 ) -> Iterator[tuple[str, Respelling, Respelling]]:
     yield "despite other spelling", _unmangled, _unmangled
+    yield "without the sequencer's numbering", _without_lane, _without_lane
     for suffix in _shared_suffixes(ids):
         yield f"without the suffix {suffix!r}", _cutting(suffix), _unmangled
     for suffix in _shared_suffixes(keys):
@@ -146,6 +147,11 @@ def _unmangled(name: str) -> str:
     )
 
 
+def _without_lane(name: str) -> str:
+    """Illumina follows a sample's name with its number, lane and read: `_S12_L001_R1_001`."""
+    return _unmangled(re.sub(r"_S\d+_(L00\d|R[12]).*", "", name))
+
+
 def _cutting(suffix: str) -> Respelling:
     return lambda name: _unmangled(name.removesuffix(suffix))
 
@@ -154,8 +160,3 @@ def _shared_suffixes(names: Sequence[str]) -> list[str]:
     """Endings that every name has and that start a new word, shortest first."""
     ending = commonprefix([name[::-1] for name in names if name])[:100][::-1]  # noqa: RUF071
     return [ending[at.start() :] for at in re.finditer(r"[_.-]", ending)][::-1]
-
-
-def _unambiguous(names: list[str]) -> dict[str, int]:
-    twice = set(repeated(names))
-    return {name: row for row, name in enumerate(names) if name and name not in twice}

@@ -1,6 +1,7 @@
 """Trim what people put around and between their data: blanks, remarks, units and totals."""
 
 import re
+from dataclasses import replace
 
 import numpy as np
 
@@ -18,6 +19,7 @@ def trim(grid: Grid, source: Source) -> Grid:
     if grid.names:
         maybe_blank = np.flatnonzero(grid.kinds[:, 0] == EMPTY)
         grid = grid.without_rows(maybe_blank[(grid.kinds[maybe_blank] == EMPTY).all(axis=1)])
+        grid = _with_subheadings(grid, source)
     for find, what in (
         (_comments, "a comment"),
         (_repeated_headers, "the header again"),
@@ -32,6 +34,21 @@ def trim(grid: Grid, source: Source) -> Grid:
     if not len(grid) or not grid.names:
         raise source.fault("it has a header but no rows of data.")
     return grid
+
+
+def _with_subheadings(grid: Grid, source: Source) -> Grid:
+    """Join a heading that spans several columns with the name of each, in the row below."""
+    if all(grid.names[1:]) or not _units(grid):
+        return grid
+    below = [grid.cell(0, column) for column in range(len(grid.names))]
+    if not any(part and not name for name, part in zip(grid.names, below, strict=True)):
+        return grid
+    names, spanning = [], ""
+    for name, part in zip(grid.names, below, strict=True):
+        spanning = name or spanning
+        names.append(f"{spanning} {part}".strip() if part else name)
+    source.note(f"Joined the header with row {grid.line(0)}, as in {names[-1]!r}.")
+    return replace(grid.without_rows([0]), names=names)
 
 
 def _comments(grid: Grid) -> list[int]:

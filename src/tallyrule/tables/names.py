@@ -92,3 +92,9 @@ def repeated(names: Sequence[str]) -> list[str]:
     if len(set(names)) == len(names):
         return []
     return [name for name, count in Counter(names).items() if count > 1]
+
+
+def unambiguous(names: Sequence[str]) -> dict[str, int]:
+    """The position of each name that occurs once."""
+    twice = set(repeated(names))
+    return {name: row for row, name in enumerate(names) if name and name not in twice}

@@ -117,7 +117,8 @@ def read_samples(
 ) -> Table:
     """Read new samples for a rule that needs the `numeric` and `text` columns.
 
-    Other numeric columns stay, for the samples' totals. Absent ones are left to the rule.
+    Other numeric columns stay, under the file's own names. For abundances, `numeric` should
+    therefore name every feature that counts towards a total. Absent ones are left to the rule.
     `how` takes the options of `read_table` that say how to read the file.
     """
     numeric, text = _names(numeric), _names(text)

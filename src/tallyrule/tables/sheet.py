@@ -15,9 +15,9 @@ from tallyrule.tables.names import loose
 from tallyrule.tables.source import Source
 
 # Columns of numbers that describe a feature and are no sample.
-_NUMERIC_ANNOTATIONS = {"ncbitaxid", "taxonomyid", "taxid", "cladetaxid", "entrezid", "length"}
-
-
+_NUMERIC_ANNOTATIONS = re.compile(
+    r"(ncbi|clade)?tax(onomy)?id|entrez(gene)?(id)?|(gene)?length|confidence|taxlevel|daughterlevels"
+)
 _SAMPLE_ROW = re.compile(r"#?((sample|subject|patient)[ _.-]?(id)?|id)", re.IGNORECASE)
 _MOST_FACTS = 200
 
@@ -76,12 +76,13 @@ def samples_in_columns(grid: Grid, source: Source, name_column: int = 0, **facts
     others = np.delete(np.arange(len(grid.names)), name_column)
     # If every column has its share of words, some of the features are categories.
     wordy = grid.mostly_words & (grid.word_counts[others] <= len(grid) / 10).any()
+    edges = {*others[:10], *others[-10:]}
     described = [
         column
         for column in others.tolist()
         if wordy[column]
         or SUMMARY.fullmatch(grid.names[column])
-        or (column < 10 and loose(grid.names[column]) in _NUMERIC_ANNOTATIONS)
+        or (column in edges and _NUMERIC_ANNOTATIONS.fullmatch(loose(grid.names[column])))
     ]
     if described:
         source.note(

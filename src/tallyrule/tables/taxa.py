@@ -1,6 +1,7 @@
 """Keep one level of a table that counts the same reads at several, and drop what is no taxon."""
 
 import re
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -9,6 +10,7 @@ import pyarrow as pa
 
 from tallyrule.errors import counted, listing
 from tallyrule.tables.cells import matches
+from tallyrule.tables.names import loose, unambiguous
 from tallyrule.tables.sheet import Sheet
 from tallyrule.tables.source import Source
 
@@ -25,10 +27,14 @@ _RANKS = {
 }
 _BY_DEPTH = list(_RANKS.values())[1:]
 _NUMBERED_TAXON = re.compile(r"(z?otu|asv|msp|sgb)[_. -]?\d", re.IGNORECASE)
+# R turns the marks between ranks into points.
+_RANK_BREAK = re.compile(r"[|;]\s*|\.+(?=[a-z]__)")
+_SPECIES = re.compile(r"(?:(?:[a-z]__.*\W)?s__)?([A-Z][a-z]+[ _.][^|;]+)")
 _STRATUM = re.compile(r"[^|]+\|(g__[^|]*\.s__[^|]*|unclassified)")
 _NO_FEATURE = (
     r"^(UNCLASSIFIED|UNKNOWN|(READS_)?UNMAPPED|UNINTEGRATED|UNGROUPED|__no_feature|__ambiguous"
-    r"|__too_low_aQual|__not_aligned|__alignment_not_unique)(\|.*)?$"
+    r"|__too_low_aQual|__not_aligned|__alignment_not_unique"
+    r"|N_(unmapped|multimapping|noFeature|ambiguous))(\|.*)?$"
 )
 
 
@@ -37,7 +43,7 @@ def one_level(sheet: Sheet, source: Source) -> Sheet:
     together = "".join(names)
     if "|" in together:
         sheet = _without_strata(sheet, source)
-    if "|" in together or ";" in together:
+    if "|" in together or ";" in together or "__" in together:
         sheet = _one_rank(sheet, source)
     names = sheet.values.names
     _check_rank(names, source)
@@ -55,9 +61,26 @@ def is_lineage(name: str) -> bool:
     return name[1:3] == "__" and name[0] in _RANKS
 
 
+def names_taxon(name: str) -> bool:
+    return is_lineage(name) or bool(_NUMBERED_TAXON.match(name))
+
+
 def mostly_taxa(names: Sequence[str]) -> bool:
     some = names[:200]
-    return sum(is_lineage(n) or bool(_NUMBERED_TAXON.match(n)) for n in some) > 0.9 * len(some)
+    return sum(map(names_taxon, some)) > 0.9 * len(some)
+
+
+def find_features(wanted: Sequence[str], names: Sequence[str], abundances: bool) -> dict[str, int]:
+    """Find a species under another lineage or none, and a pathway under another description."""
+
+    def core(name: str) -> str:
+        if abundances and ": " in name and "|" not in name:
+            return name.partition(": ")[0]
+        species = _SPECIES.fullmatch(name)
+        return loose(species[1]) if species else name
+
+    ours, theirs = (unambiguous([core(name) for name in side]) for side in (wanted, names))
+    return {wanted[at]: theirs[key] for key, at in ours.items() if key in theirs}
 
 
 def _without_strata(sheet: Sheet, source: Source) -> Sheet:
@@ -81,7 +104,7 @@ def _without_strata(sheet: Sheet, source: Source) -> Sheet:
 def _one_rank(sheet: Sheet, source: Source) -> Sheet:
     names = sheet.values.names
     parents = _parents(names)
-    if not _stacked(sheet, parents):
+    if not (_stacked(sheet, parents) if parents else _ranks_agree(sheet)):
         return sheet
     in_tree = {*parents, *parents.values()}
     ranks = {j: _rank(name) for j, name in enumerate(names) if j in in_tree or is_lineage(name)}
@@ -99,16 +122,30 @@ def _one_rank(sheet: Sheet, source: Source) -> Sheet:
 
 
 def _parents(names: Sequence[str]) -> dict[int, int]:
-    position = {name: column for column, name in enumerate(names)}
-    above = (name[: max(name.rfind("|"), name.rfind(";"), 0)] for name in names)
-    return {
-        column: position[name] for column, name in enumerate(above) if name and name in position
-    }
+    def above(name: str) -> str:
+        point = name.rfind(".", 0, max(name.rfind("__"), 0))
+        return name[: max(name.rfind("|"), name.rfind(";"), point, 0)]
+
+    position = {name: column for column, name in enumerate(names) if name}
+    return {j: position[name] for j, name in enumerate(map(above, names)) if name in position}
+
+
+def _ranks_agree(sheet: Sheet) -> bool:
+    """Without their lineages, stacked ranks show by giving each sample the same total."""
+    by_rank = defaultdict(list)
+    for column, name in enumerate(sheet.values.names):
+        if is_lineage(name):
+            by_rank[name[0]].append(column)
+    if len(by_rank) < 2:
+        return False
+    totals = (sheet.values.numbers[:, columns].sum(axis=1) for columns in by_rank.values())
+    *_, second, first = sorted(totals, key=np.sum)
+    return bool(first.any() and np.allclose(second, first, rtol=0.01))
 
 
 def _stacked(sheet: Sheet, parents: dict[int, int]) -> bool:
     """A short lineage may also stand for reads that got no further, and then holds no others."""
-    if len(parents) < 2 and not (parents and sheet.abundances):
+    if len(parents) < 2 and not sheet.abundances:
         return False
     children = list(parents)[:: 1 + len(parents) // 500]
     numbers = sheet.values.numbers
@@ -117,7 +154,7 @@ def _stacked(sheet: Sheet, parents: dict[int, int]) -> bool:
 
 
 def _rank(lineage: str) -> str:
-    *above, last = re.split(r"[|;]\s*", lineage)
+    *above, last = _RANK_BREAK.split(lineage)
     if is_lineage(last):
         return _RANKS[last[0]]
     return _BY_DEPTH[min(len(above), len(_BY_DEPTH) - 1)]

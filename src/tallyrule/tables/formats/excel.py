@@ -36,13 +36,25 @@ def from_bytes(data: bytes, source: Source) -> Grid | None:
 
     with source.parsing("workbook"):
         book = CalamineWorkbook.from_filelike(io.BytesIO(data))
-        rows = _choose_sheet(book, source).to_python(skip_empty_area=False)
+        sheet = _choose_sheet(book, source)
+        rows, merged = sheet.to_python(skip_empty_area=False), sheet.merged_cell_ranges or []
     spelled = [[_spell(value) for value in row] for row in rows]
     margin = min((_indent(row) for row in spelled if any(row)), default=0)
     spelled = [row[margin:] for row in spelled]
     header = find_header(spelled[: HEAD_ROWS + (source.header_row or 0)], source)
+    for (top, column), (bottom, _) in merged:
+        if top >= header.rows_above_data and 0 <= column - margin < len(header.names):
+            _fill_down(spelled, top, bottom, column - margin)
     body = enumerate(spelled[header.rows_above_data :], header.rows_above_data + 1)
     return replace(Grid.from_rows(header.names, body), preamble=header.preamble)
+
+
+def _fill_down(rows: list[list[str]], top: int, bottom: int, column: int) -> None:
+    """A cell merged over several samples holds its value for each of them."""
+    for row in range(top + 1, min(bottom + 1, len(rows))):
+        if rows[row][column] or not rows[top][column] or not any(rows[row]):
+            break
+        rows[row][column] = rows[top][column]
 
 
 def _check_size(archive: zipfile.ZipFile, packed: int, source: Source) -> None:

@@ -27,7 +27,9 @@ def from_grid(grid: Grid, source: Source) -> Sheet | None:
         relative = np.nansum(
             sheet.values.numbers[:, ["|" not in n for n in sheet.values.names]], axis=1
         )
-        sheet = replace(sheet, unit="fraction" if relative.max() <= ROUNDING_SLACK else "abundance")
+        sheet = replace(
+            sheet, unit="fraction" if 0 < relative.max() <= ROUNDING_SLACK else "abundance"
+        )
     short = [_SUFFIX.sub("", name) for name in sheet.ids or []]
     if short == sheet.ids or repeated(short):
         return sheet

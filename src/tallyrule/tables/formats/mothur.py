@@ -45,6 +45,11 @@ def from_text(text: bytes, source: Source) -> Grid | None:
 
 def from_grid(grid: Grid, source: Source) -> Sheet | None:
     headings = [name.lower() for name in grid.names[:5]]
+    if headings[:2] == ["taxlevel", "rankid"] and len(set(grid.text(0))) > 1:
+        raise source.fault(
+            "mothur's taxonomy summary counts the same reads at every rank. Give the .shared "
+            "file, or keep the rows of one 'taxlevel'."
+        )
     long = headings == ["label", "sample", "otu", "abundance"]
     if not long and headings[:3] != ["label", "group", "numotus"]:
         return None
