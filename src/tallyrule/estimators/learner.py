@@ -110,13 +110,11 @@ class RuleLearner(RuleClassifier, ABC):
         samples = self._new_samples(X_test)
         with threads(self.n_jobs):
             drafts = task.drafts(task.data, sizes)
-        scores = np.zeros((len(sizes), len(samples)))
-        for row, draft in zip(scores, drafts, strict=True):
-            if draft and draft.terms:
-                columns = list(dict.fromkeys(term.column for term in draft.terms))
-                ready = task.abundances.as_trained(samples, columns) if task.abundances else samples
-                row += total_of(draft.terms, ready)
-        return scores
+        rules = [draft.terms if draft else () for draft in drafts]
+        columns = sorted({term.column for terms in rules for term in terms})
+        if task.abundances and columns:
+            samples = task.abundances.as_trained(samples, columns)
+        return np.array([total_of(terms, samples) for terms in rules])
 
     def _task(self, X: Any, y: Any, sample_weight: Any, groups: Any) -> Task:
         check_whole("max_terms", self.max_terms, also=["auto"])

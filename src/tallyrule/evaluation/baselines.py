@@ -61,8 +61,12 @@ def encoded(study: Study, train: np.ndarray, test: np.ndarray, rule: Rule) -> tu
         levels = encoder.fit(codes[train]).transform(codes)
         blocks.append(levels if blocks and sparse.issparse(blocks[0]) else levels.toarray())
     X = sparse.hstack(blocks, format="csr") if sparse.issparse(blocks[0]) else np.hstack(blocks)
-    scaler = StandardScaler(with_mean=not sparse.issparse(X)).fit(X[train])
-    X = scaler.transform(X)[:, scaler.var_ > 0 if scaler.var_.any() else slice(1)]
+    scaler = StandardScaler(with_mean=False).fit(X[train])
+    X = scaler.transform(X)
+    if not sparse.issparse(X):
+        # A column of mostly zeros is not centred, since liblinear skips zeros.
+        X -= scaler.mean_ / scaler.scale_ * (np.mean(X[train] != 0, axis=0) > 0.2)
+    X = X[:, scaler.var_ > 0 if scaler.var_.any() else slice(1)]
     if sparse.issparse(X):  # both models refuse 64-bit indices
         X.indices, X.indptr = X.indices.astype(np.int32), X.indptr.astype(np.int32)
     return X[train], X[test]
