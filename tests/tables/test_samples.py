@@ -80,3 +80,10 @@ def test_a_name_that_several_taxa_bear_is_not_enough(wanted, names, save):
 def test_a_list_of_names_and_values_keeps_its_first_row(names, save):
     table = read_samples(save("{},61\n{},2.5\n".format(*names)), numeric=names)
     assert table.features[names].to_numpy().tolist() == [[61, 2.5]]
+
+
+@pytest.mark.parametrize("step", [1, -1])
+def test_names_that_r_altered_are_found_either_way(step, save):
+    wanted, names = [["4e1f", "[Eu] x", "b7"], ["X4e1f", "X.Eu..x", "b7"]][::step]
+    table = read_samples(save(f"sample,{','.join(names)}\nS1,1,2,3\n"), numeric=wanted)
+    assert table.features.loc["S1", wanted].tolist() == [1, 2, 3]

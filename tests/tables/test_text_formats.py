@@ -282,3 +282,25 @@ def test_numbers_that_describe_genes_are_no_samples_and_unassigned_reads_no_gene
     table = read(f"gene_id,entrezgene_id,a,b,gene_length\nN_noFeature,0,99,99,0\n{genes}")
     assert table.features.index.tolist() == ["a", "b"]
     assert table.features.columns.tolist() == [f"G{n}" for n in range(120)]
+
+
+@pytest.mark.parametrize("path", ["x/{}_Aligned.sortedByCoord.out.bam", "x/{}/accepted_hits.bam"])
+def test_featurecounts_samples_lose_what_the_aligner_added(path, read):
+    table = read(f"Geneid,Chr,Length,{path.format('a')},{path.format('b')}\nG1,1,90,3,4\n")
+    assert values(table) == {"a": {"G1": 3}, "b": {"G1": 4}}
+
+
+@pytest.mark.parametrize("names", ["GSM2,GSM1", "liver b,liver a", "lib9,lib4"])
+def test_geo_labels_match_by_accession_title_or_description(names, read):
+    series = tabs("""
+        !Series_title                x
+        !Sample_title                liver a      liver b
+        !Sample_geo_accession        GSM1         GSM2
+        !Sample_characteristics_ch1  state: case  state: control
+        !Sample_description          counts.txt   counts.txt
+        !Sample_description          lib4         lib9
+        !series_matrix_table_begin
+        !series_matrix_table_end
+    """)
+    table = read(f"gene,{names}\nG1,5,6\nG2,7,9\n", labels=series, target="state")
+    assert table.labels.tolist() == ["control", "case"]

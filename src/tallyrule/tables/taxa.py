@@ -71,7 +71,7 @@ def mostly_taxa(names: Sequence[str]) -> bool:
 
 
 def find_features(wanted: Sequence[str], names: Sequence[str], abundances: bool) -> dict[str, int]:
-    """Find a species under another lineage or none, and a pathway under another description."""
+    """Find features by their species or accession alone, or under the names that R gives them."""
 
     def core(name: str) -> str:
         if abundances and ": " in name and "|" not in name:
@@ -79,8 +79,17 @@ def find_features(wanted: Sequence[str], names: Sequence[str], abundances: bool)
         species = _SPECIES.fullmatch(name)
         return loose(species[1]) if species else name
 
-    ours, theirs = (unambiguous([core(name) for name in side]) for side in (wanted, names))
-    return {wanted[at]: theirs[key] for key, at in ours.items() if key in theirs}
+    found: dict[str, int] = {}
+    taken = set(wanted)
+    for respell_ours, respell_theirs in ((core, core), (_as_in_r, str), (str, _as_in_r)):
+        ours = unambiguous([*map(respell_ours, wanted)])
+        theirs = unambiguous([*map(respell_theirs, names)])
+        found |= {wanted[at]: theirs[key] for key, at in ours.items() if key in theirs}
+    return {name: column for name, column in found.items() if names[column] not in taken}
+
+
+def _as_in_r(name: str) -> str:
+    return "X" * (not name[:1].isalpha()) + re.sub(r"\W", ".", name)
 
 
 def _without_strata(sheet: Sheet, source: Source) -> Sheet:

@@ -9,6 +9,8 @@ from tallyrule.tables.sheet import Sheet, samples_in_columns
 from tallyrule.tables.source import Source
 
 SAMPLES_IN = "columns"
+# STAR adds the first part.
+_ENDING = re.compile(r"([._]?Aligned(\.sortedByCoord)?\.out)?\.(bam|sam|cram)$")
 _POSITION = {"Chr", "Start", "End", "Strand", "Length", "GCfraction"}
 
 
@@ -25,7 +27,10 @@ def from_grid(grid: Grid, source: Source) -> Sheet | None:
     source.note("Left out featureCounts' columns from 'Chr' to 'Length'.")
     grid = grid.without_columns(j for j, name in enumerate(grid.names) if name in _POSITION)
     sheet = samples_in_columns(grid, source, abundances=True, unit="counts")
-    short = [re.sub(r"^.*[/\\]|\.(bam|sam|cram)$", "", path) for path in sheet.ids or []]
+    paths = [re.split(r"[/\\]", _ENDING.sub("", path).rstrip("/")) for path in sheet.ids or []]
+    short = [path[-1] for path in paths]
+    if repeated(short):  # one folder for each sample
+        short = [path[-2:][0] for path in paths]
     if short == sheet.ids or repeated(short):
         return sheet
     source.note(f"Cut folders and extensions from the sample names, as in {short[0]!r}.")

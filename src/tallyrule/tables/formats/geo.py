@@ -25,7 +25,12 @@ def from_text(text: bytes, source: Source) -> Sheet | None:
     accessions = next((row[1:] for row in rows if row[0] == "!Sample_geo_accession"), [])
     facts = _sample_facts(rows, accessions, source)
     if source.is_labels:
-        return Sheet(_as_grid(facts, accessions), accessions)
+        # A supplementary table may name its samples by accession, title or description.
+        naming = [row for row in rows if row[0] in ("!Sample_geo_accession", "!Sample_description")]
+        for number, (heading, *cells) in enumerate(naming[:10]):
+            name = heading.removeprefix("!Sample_") + f"_{number}" * (number > 1)
+            facts[name] = dict(zip(accessions, cells, strict=False))
+        return Sheet(_as_grid(facts, accessions))
     if table.strip().count(b"\n") == 0:
         raise source.fault(
             "this GEO series matrix holds no values, as is usual for RNA-seq. Give the series' "
