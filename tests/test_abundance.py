@@ -23,6 +23,7 @@ SHARES = COUNTS / COUNTS.sum(axis=1, keepdims=True)
         (SHARES * 1e6, "abundance"),
         (np.vstack([COUNTS, np.full(120, 0.5)]), "abundance"),
         (COUNTS > 0, None),
+        (np.column_stack([COUNTS > 0, SHARES[:, :9]]), None),
         (COUNTS % 3, None),
         (SHARES - 0.001, None),
         (np.where(COUNTS > 890, np.nan, COUNTS), None),

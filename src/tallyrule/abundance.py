@@ -31,8 +31,12 @@ def detect_unit(values: Any, *, known_abundances: bool = False) -> Unit | None:
     typical = np.median(totals[totals > 0])
     whole_numbers = _all_whole(cells)
 
-    def has_zeros(share: float) -> bool:
-        return 1 - np.count_nonzero(cells != 0) / (n_samples * n_features) >= share
+    def patchy(least_features: int, zeros: float) -> bool:
+        if n_features < least_features:
+            return False
+        # Indicator columns make a clinical table wide and full of zeros too.
+        filled = np.count_nonzero(cells != 0) / (n_samples * n_features)
+        return 1 - filled >= zeros and np.mean(_flat(values.max(axis=0)) == 1) < 0.25
 
     if whole_numbers and not known_abundances and largest <= n_features and cells.max() == 1:
         return None  # yes/no columns
@@ -43,12 +47,12 @@ def detect_unit(values: Any, *, known_abundances: bool = False) -> Unit | None:
         # Filtering and unclassified reads lower the totals, so a full sum is not demanded.
         if n_features >= 3 and typical >= 0.97 * whole:
             return unit
-        looks_ecological = known_abundances or (n_features >= 20 and has_zeros(0.2))
+        looks_ecological = known_abundances or patchy(20, 0.2)
         if looks_ecological and not whole_numbers and typical >= 0.3 * whole:
             return unit
     if whole_numbers:
         return "counts" if known_abundances or _like_read_counts(values, typical) else None
-    return "abundance" if known_abundances or (n_features >= 100 and has_zeros(0.3)) else None
+    return "abundance" if known_abundances or patchy(100, 0.3) else None
 
 
 def _all_whole(cells: np.ndarray) -> bool:

@@ -15,7 +15,8 @@ def simplest(low: float, high: float) -> float:
     top = math.floor(math.log10(max(abs(low), abs(high))))
     for exponent in range(top, max(top - 16, -300), -1):
         for leading in (5, 1):
-            steps = round(middle / (leading * 10.0**exponent))
+            # Halves go down, since a range such as [1, 2) keeps its lower end.
+            steps = math.ceil(middle / (leading * 10.0**exponent) - 0.5 - 1e-9)
             # Built from text, so that 3 steps of 0.1 give 0.3, not 0.30000000000000004.
             candidate = float(f"{steps * leading}e{exponent}")
             if low <= candidate <= high:

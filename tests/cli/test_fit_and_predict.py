@@ -78,7 +78,7 @@ def test_flags_give_the_rule_that_python_gives(run):
         ("fit absent.csv --target status", "absent.csv"),
         ("fit clinic.csv --target status --terms none", "--terms takes a whole number"),
         ("fit clinic.csv --target status --scale log", "--scale does not apply to --kind points"),
-        ("fit clinic.csv --target status --require agee", "Did you mean 'age'"),
+        ("fit clinic.csv --target status --require agee", "--require. Did you mean 'age'"),
         ("fit clinic.csv --target status --sign age", "--sign takes"),
         ("fit clinic.csv --target status --cut 50", "--cut takes"),
         ("fit clinic.csv --target status --kind signature", "where a number is needed"),
@@ -119,3 +119,23 @@ def test_help_and_predict_load_no_learning_machinery(run, arguments):
         "assert not {'numba', 'sklearn', 'highspy'} & set(sys.modules)"
     )
     subprocess.run([sys.executable, "-c", script], check=True, capture_output=True)
+
+
+def test_species_match_under_short_names_and_in_another_unit(run):
+    X, y = gut_percent()
+    X = X.add_prefix("s__Genus_")
+    X.add_prefix("k__Bacteria|g__Genus|").join(y).to_csv("full.csv", index_label="sample")
+    (X / 100).to_csv("short.csv", index_label="sample")
+    card = run("fit full.csv --target group --terms 4 --require s__Genus_s40 -o r.json").out
+    assert "log(s__Genus_s40 " in card
+    full, short = (run(f"predict r.json {name}.csv").out for name in ("full", "short"))
+    pd.testing.assert_frame_equal(*(pd.read_csv(io.StringIO(text)) for text in (full, short)))
+
+
+def test_categories_match_in_another_case(run):
+    X = clinic()[0]
+    X.assign(pain=X.pain.str.upper()).to_csv("loud.csv", index_label="sample")
+    assert "pain" in run("fit clinic.csv --target status -o r.json").out
+    loud = run("predict r.json loud.csv")
+    assert loud.out == run("predict r.json clinic.csv").out
+    assert "took 'BURNING'" in loud.err

@@ -1,3 +1,5 @@
+from itertools import combinations
+
 import numpy as np
 import pytest
 from hypothesis import given, settings
@@ -5,7 +7,13 @@ from hypothesis import strategies as st
 from made_up import clinic
 from sklearn.metrics import recall_score
 
-from tallyrule import ChecklistClassifier, InputError, PointScoreClassifier, SignatureClassifier
+from tallyrule import (
+    ChecklistClassifier,
+    InputError,
+    PointScoreClassifier,
+    SignatureClassifier,
+    TallyruleWarning,
+)
 
 KINDS = [SignatureClassifier, ChecklistClassifier, PointScoreClassifier]
 each_kind = pytest.mark.parametrize("kind", KINDS)
@@ -76,7 +84,7 @@ def test_class_weights_trade_specificity_for_sensitivity(kind):
         ({"signs": {"AGE": 1}}, "Did you mean 'age'"),
         ({"signs": {"age": 2}}, r"sign of 'age' must be \+1 or -1"),
         ({"require": ["age"], "exclude": ["age"]}, "'age' cannot be both required and excluded"),
-        ({"require": ["age", "noise"], "max_terms": 1}, "2 columns are required.*only 1 term"),
+        ({"require": ["age", "noise"], "max_terms": 1}, "only 1 term, but must use 'age', 'noise'"),
         ({"require": ["age", "noise"], "at_most": [["age", "noise"]]}, "cannot all be required"),
         ({"require": ["flat"]}, "'flat' is required, but gives no term"),
         ({"exclude": [*X.columns, "flat"]}, "every one is excluded"),
@@ -91,9 +99,48 @@ def test_impossible_or_misspelt_constraints_are_named(kind, constraints, message
         kind(**constraints).fit(X.assign(flat=1), y)
 
 
-def test_a_category_takes_no_sign():
-    with pytest.raises(InputError, match="'pain' holds categories with no order"):
-        ChecklistClassifier(signs={"pain": 1}).fit(*clinic())
+@pytest.mark.parametrize("kind", KINDS[1:])
+@pytest.mark.parametrize("n_levels", [2, 3])
+def test_a_category_takes_no_sign(kind, n_levels):
+    table = X.assign(site=np.resize(["north", "south", "east"][:n_levels], len(X)))
+    with pytest.raises(InputError, match="'site' holds categories, which take no sign"):
+        kind(signs={"site": 1}).fit(table, y)
+
+
+def test_a_group_can_be_any_collection_but_not_a_number():
+    rule = PointScoreClassifier(at_most=[(1, X.columns[:3])]).fit(X, y).rule_
+    assert len(set(rule.columns) & set(X.columns[:3])) == 1
+    with pytest.raises(InputError, match="at_most takes a list of groups"):
+        PointScoreClassifier(at_most=5).fit(X, y)
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_a_point_score_meets_the_floors_that_the_best_checklist_can(seed):
+    rng = np.random.default_rng(seed)
+    ticks = rng.random((200, 6)) < 0.5
+    ill = (ticks - 0.5) @ rng.uniform(0.5, 2, 6) + rng.logistic(size=200) > 0
+    calls = [ticks[:, items].sum(axis=1) >= 2 for items in combinations(range(6), 3)]
+    floors = max(((call[ill].mean(), 1 - call[~ill].mean()) for call in calls), key=sum)
+    model = PointScoreClassifier(3, min_sensitivity=floors[0], min_specificity=floors[1])
+    called = model.fit(ticks, ill).predict(ticks)
+    assert (recall_score(ill, called, average=None)[::-1] >= np.array(floors) - 1e-9).all()
+
+
+def test_an_automatic_size_grows_until_the_floors_are_met():
+    # Two rare causes add next to nothing to the AUC, but the floors need both.
+    cause = np.repeat([0, 1, 2, 3], [96, 2, 2, 100])
+    ticks, ill = np.eye(4)[cause, :3], cause < 3
+    model = PointScoreClassifier("auto", min_sensitivity=1, min_specificity=1).fit(ticks, ill)
+    assert PointScoreClassifier("auto").fit(ticks, ill).max_terms_ < model.max_terms_ == 3
+    assert (model.predict(ticks) == ill).all()
+
+
+def test_a_floor_can_push_the_threshold_past_every_score():
+    values = np.array([[1.0, 0], [2, 1], [3, 0], [4, 1], [0, 0], [5, 1], [6, 0], [7, 1]])
+    labels = [0, 0, 0, 0, 1, 1, 1, 1]
+    model = SignatureClassifier(1, require=["x0"], min_sensitivity=1, calibration="train")
+    with pytest.warns(TallyruleWarning, match="every training sample in one class"):
+        assert model.fit(values, labels).predict(values).all()
 
 
 def test_a_lineage_can_be_named_as_the_card_shortens_it():

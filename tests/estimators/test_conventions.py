@@ -1,6 +1,7 @@
 """What every classifier promises, whatever its kind."""
 
 import pickle
+from decimal import Decimal
 
 import numpy as np
 import pandas as pd
@@ -193,3 +194,34 @@ def test_groups_stay_together_in_the_inner_folds():
         for groups in (None, subject)
     )
     assert honest < 0.75 < 0.95 < leaky
+
+
+def test_labels_in_another_order_than_their_samples_earn_a_warning():
+    X, y = clinic(100)
+    with pytest.warns(TallyruleWarning, match="paired by position"):
+        PointScoreClassifier().fit(X, y.sort_index())
+
+
+def test_a_threshold_that_no_sample_reaches_is_pointed_out():
+    X = np.repeat([[0], [1]], 100, axis=0)
+    y = np.arange(200) >= 180
+    with pytest.warns(TallyruleWarning, match="every training sample in one class"):
+        rule = PointScoreClassifier().fit(X, y).rule_
+    assert "That makes every training sample False" in str(rule)
+
+
+@pytest.mark.parametrize("options", [{"fit_intercept": False}, {"margin": 0.1}])
+def test_a_score_that_lands_on_the_threshold_is_classed_as_by_hand(options):
+    rng = np.random.default_rng(0)
+    tenths = rng.integers(0, 10, (400, 3))
+    y = tenths @ [1, -1, -1] + 0.7 * rng.logistic(size=400) > -4 * ("margin" in options)
+    model = DiscreteLinearClassifier(**options).fit(tenths / 10, y)
+    by_hand = [Decimal(int(total)) / 10 for total in tenths @ model.coef_[0]]
+    expected = [score >= Decimal(repr(model.rule_.threshold)) for score in by_hand]
+    assert model.predict(tenths / 10).tolist() == expected
+
+
+@pytest.mark.parametrize("unit", [1e-200, 1e200])
+def test_values_too_extreme_to_square_are_refused(unit):
+    with pytest.raises(InputError, match="Rescale"):
+        DiscreteLinearClassifier().fit(np.arange(8.0)[:, None] * unit, [0, 1] * 4)

@@ -221,3 +221,21 @@ def test_bad_requests_name_their_cause(options, message):
     X, y = measurements()
     with pytest.raises(InputError, match=message):
         quick(**{"model": MODEL, "X": X, "y": y} | options)
+
+
+def test_repeated_identifiers_without_groups_earn_a_note():
+    X, y = measurements(30)
+    with pytest.warns(TallyruleWarning, match="more than once"):
+        result = evaluate(MODEL, pd.concat([X, X]), np.tile(y, 2), repeats=1, forest=False)
+    assert "groups=" in result.notes[0]
+
+
+def test_a_fold_that_cannot_meet_the_floors_is_noted_and_still_scored():
+    X, y = measurements(p=2, shift=1)
+    reached = clone(MODEL).fit(X, y).rule_.training
+    model = clone(MODEL).set_params(
+        min_sensitivity=reached.sensitivity, min_specificity=reached.specificity
+    )
+    with pytest.warns(TallyruleWarning, match="folds no rule met the floors"):
+        result = evaluate(model, X, y, repeats=1, forest=False)
+    assert len(result.predictions) == len(y)

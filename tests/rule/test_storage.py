@@ -57,6 +57,8 @@ def test_a_failed_save_leaves_the_old_file_and_nothing_else(tmp_path, monkeypatc
         (lambda text: text.replace('"points": 1', '"points": 1.5'), r"terms\[0\].points"),
         (lambda text: text.replace('"points": 1', '"points": 2'), "does not fit the kind"),
         (lambda text: text.replace('"type": "cut"', '"type": "os.system"'), "unknown type"),
+        (lambda text: text.replace('"column": "', '"column": "\\ud800'), "column cannot be"),
+        (lambda text: text.replace('"total": 1,', f'"total": {10**400},'), "total cannot be"),
         (lambda text: "[" * 100_000, "nested too deeply"),
         (lambda text: "sample,age\n1,2", "not a rule file"),
         (lambda text: "{}", "not a rule file"),

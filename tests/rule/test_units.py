@@ -47,3 +47,25 @@ def test_an_absent_species_counts_as_zero_but_not_all_of_them():
         assert (rule.score(PERCENT.drop(columns="s1")) == rule.score(PERCENT.assign(s1=0))).all()
     with pytest.raises(InputError, match="none of the rule's features"):
         rule.score(PERCENT.add_prefix("other_"))
+
+
+def test_a_sample_that_lacks_every_marker_is_scored_if_its_other_species_are_known():
+    rule = SignatureClassifier(3).fit(PERCENT, y).rule_
+    others = PERCENT.iloc[0].drop(list(rule.columns))
+    with pytest.warns(TallyruleWarning, match="counted as zero"):
+        score = rule.score(others[others > 0] * 100 / others.sum())
+    assert score == pytest.approx(-np.log(rule.terms[0].pseudocount))
+
+
+def test_fractions_among_percent_earn_a_warning():
+    rule, mixed = SignatureClassifier(3).fit(PERCENT, y).rule_, PERCENT.copy()
+    mixed.loc["S7"] /= 100
+    with pytest.warns(TallyruleWarning, match="'S7' add up to 1 or less"):
+        rule.score(mixed)
+
+
+def test_cuts_on_raw_counts_warn_of_depth():
+    with pytest.warns(TallyruleWarning, match="depend on sequencing depth"):
+        rule = ChecklistClassifier(3).fit(COUNTS, y).rule_
+    with pytest.warns(TallyruleWarning, match="another depth"):
+        rule.score(COUNTS * 20)

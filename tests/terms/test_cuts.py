@@ -29,6 +29,11 @@ def test_the_simplest_number_is_in_range_and_prints_exactly(low, width):
     assert float(written(number)) == number
 
 
+def test_whole_numbers_are_cut_at_whole_numbers():
+    grades = np.repeat(np.arange(-3.0, 5), 40)
+    assert cuts_of(grades, grades > 1) == list(range(-3, 4))
+
+
 def test_cuts_are_round_and_include_the_one_that_separates():
     age = np.random.default_rng(0).uniform(18, 95, 2000)
     cuts = cuts_of(age, age > 57)

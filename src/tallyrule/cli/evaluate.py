@@ -85,8 +85,7 @@ def evaluate(
         raise InputError(f"--report and --output both name {report}. Give each its own file.")
     for path in filter(None, [report, output]):
         check_writable(path, inputs=[table, reading.labels, test, test_labels])
-    data = reading.read(table, group=group, keep=learning.require)
-    note(*data.notes)
+    data = learning.read(table, reading, group)
 
     from tallyrule import evaluation
 
@@ -130,7 +129,7 @@ def _sources(reading: TableOptions, **others: Any) -> dict[str, Any]:
 
 def _cohort(path: Path, reading: TableOptions, rule: "Rule") -> tuple[Any, Any]:
     """The external cohort's samples, and their labels as the rule spells them."""
-    from tallyrule.rule.predictions import columns_by_type
+    from tallyrule.rule.predictions import columns_by_type, in_trained_case
 
     numeric, text = columns_by_type(rule)
     pooled = rule.positive == f"not {rule.negative}" and reading.positive is None
@@ -151,6 +150,6 @@ def _cohort(path: Path, reading: TableOptions, rule: "Rule") -> tuple[Any, Any]:
     except InputError as error:
         raise InputError(f"--test {path}: {error}") from None
     note(*(f"In the test cohort: {remark}" for remark in cohort.notes))
-    return cohort.features, [
+    return in_trained_case(rule, cohort.features), [
         rule.positive if label == cohort.positive else rule.negative for label in cohort.labels
     ]

@@ -38,8 +38,7 @@ def fit(
     learning, reading = learning or RuleOptions(), reading or TableOptions()
     if output:
         check_writable(output, inputs=[table, reading.labels])
-    data = reading.read(table, group=group, keep=learning.require)
-    note(*data.notes)
+    data = learning.read(table, reading, group)
     model = learning.classifier(data).set_params(n_jobs=jobs)
     try:
         model.fit(data.features, data.labels, groups=data.groups)

@@ -32,7 +32,7 @@ def predict(
         Write here, not to standard output.
     """
     from tallyrule.rule import load
-    from tallyrule.rule.predictions import columns_by_type, predictions_csv
+    from tallyrule.rule.predictions import columns_by_type, in_trained_case, predictions_csv
 
     if output:
         check_writable(output, inputs=[rule, table])
@@ -41,7 +41,7 @@ def predict(
     data = (reading or FileOptions()).read_samples(table, numeric=numeric, text=text)
     note(*data.notes)
     try:
-        result = predictions_csv(saved, data.features)
+        result = predictions_csv(saved, in_trained_case(saved, data.features))
     except InputError as error:
         raise InputError(f"{table}: {error}") from None
     if output:

@@ -1,12 +1,14 @@
 """The flags that say what rule to learn, shared by `fit` and `evaluate`."""
 
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 from cyclopts import Group, Parameter
 
 import tallyrule
 from tallyrule.cli.messages import note
+from tallyrule.cli.table_options import TableOptions
 from tallyrule.errors import InputError
 
 if TYPE_CHECKING:
@@ -83,6 +85,20 @@ class RuleOptions:
     """Stop searching after this long, and keep the best rule so far."""
     seed: Annotated[int, _SEARCH] = 0
     """Seeds the folds and any randomized rounding."""
+
+    def read(self, path: Path, reading: TableOptions, group: str | None) -> "Table":
+        """The table to learn from, with any required column that reading would leave out."""
+        from tallyrule.rule.names import short_names
+
+        table = reading.read(path, group=group)
+        columns = list(table.features.columns) if self.require else []
+        if absent := sorted(set(self.require) - {*columns, *short_names(columns).values()}):
+            try:
+                table = reading.read(path, group=group, keep=absent)
+            except InputError as error:
+                raise InputError(str(error).replace("--keep", "--require")) from None
+        note(*table.notes)
+        return table
 
     def classifier(self, table: "Table") -> "RuleLearner":
         """An unfitted classifier for `table`. Says which kind it took, if that was left open."""

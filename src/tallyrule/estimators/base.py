@@ -120,7 +120,7 @@ class RuleClassifier(ClassifierMixin, BaseEstimator):
         codes = self._class_codes(y, samples)
         self._orientation = 1 if positive is None or self._class_index(positive) else -1
         if groups is not None:
-            groups = pd.factorize(np.asarray(groups), sort=True)[0]
+            groups = pd.factorize(np.ravel(groups), sort=True)[0]
             if len(groups) != len(samples) or groups.min() < 0:
                 raise InputError("groups must give a group for every sample.")
         weight = checked_weights(sample_weight, len(samples))
@@ -135,6 +135,11 @@ class RuleClassifier(ClassifierMixin, BaseEstimator):
         labels = column_or_1d(np.asarray(y), warn=True)
         if len(labels) != len(samples):
             raise InputError(f"There are {len(samples):,} samples but {len(labels):,} labels.")
+        if isinstance(y, pd.Series) and self._by_name and _reordered(y.index, samples.ids):
+            warn(
+                "y has the same identifiers as X in another order, but they are paired by "
+                "position. To pair them by identifier, pass y.loc[X.index]."
+            )
         codes, classes = pd.factorize(labels, sort=True)
         if codes.min() < 0:
             raise InputError(f"The label of sample {samples.ids[codes.argmin()]} is missing (NaN).")
@@ -173,6 +178,16 @@ class RuleClassifier(ClassifierMixin, BaseEstimator):
         self.rule_ = rule
         if not rule.terms:
             warn("Found nothing: no term improves on always predicting one class.")
+        elif rule.training.one_sided:
+            warn(
+                "The rule puts every training sample in one class, as is usual when the other is "
+                "rare. Its probabilities still rank them. For a threshold that tells them apart, "
+                "give balanced class weights."
+            )
+
+
+def _reordered(first: pd.Index, second: pd.Index) -> bool:
+    return not first.equals(second) and first.is_unique and set(first) == set(second)
 
 
 def finite_matrix(samples: Samples, names: list[str]) -> Any:

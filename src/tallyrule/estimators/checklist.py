@@ -88,11 +88,11 @@ class ChecklistClassifier(ItemLearner):
         settings = Settings(
             margin=None if self.margin == "auto" else float(self.margin),
             widest=WIDE * math.sqrt(problem.limits.room),
-            method="greedy" if self.method == "exact" and not final else self.method,
+            method=self.method,
             seed=seed_of(self.random_state),
             deadline=deadline,
         )
-        return solve(problem, settings)
+        return solve(problem, settings if final else settings.for_drafts())
 
     def _finished(
         self, task: Task, candidates: Candidates, draft: Draft, held_out: Scored | None

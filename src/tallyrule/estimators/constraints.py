@@ -32,7 +32,7 @@ class ColumnNames:
     def several(self, setting: str, names: Any) -> tuple[str, ...]:
         if names is None:
             return ()
-        if isinstance(names, str) or not isinstance(names, Iterable):
+        if not _is_several(names):
             names = [names]
         return tuple(sorted({self.one(setting, name) for name in names}))
 
@@ -53,11 +53,12 @@ class Constraints:
     def checked(
         cls, columns: ColumnNames, require: Any, exclude: Any, signs: Any, at_most: Any
     ) -> "Constraints":
+        groups = at_most if _is_several(at_most) else [] if at_most is None else [at_most]
         constraints = cls(
             columns.several("require", require),
             columns.several("exclude", exclude),
             columns.keyed("signs", signs),
-            tuple(_group(columns, entry) for entry in at_most or ()),
+            tuple(_group(columns, entry) for entry in groups),
         )
         if both := sorted(set(constraints.required) & set(constraints.excluded)):
             raise InputError(f"{listing(both)} cannot be both required and excluded.")
@@ -76,8 +77,8 @@ class Constraints:
         """`limits` with these constraints. `orientation` is the positive class's label, ±1."""
         if len(self.required) > limits.room and limits.room < len(limits.lower):
             raise InputError(
-                f"{counted(len(self.required), 'column')} are required ({listing(self.required)}), "
-                f"but the rule may have only {counted(limits.room, 'term')}."
+                f"The rule may have only {counted(limits.room, 'term')}, but must use "
+                f"{listing(self.required)}."
             )
         if not (self.required or self.signs or self.groups):
             return limits
@@ -91,8 +92,11 @@ class Constraints:
         for name, sign in self.signs.items():
             columns = of(name)
             wanted = candidates.direction[columns] * sign * orientation
-            if len(columns) > 1 and not wanted.any():
-                raise InputError(f"{name!r} holds categories with no order, so it takes no sign.")
+            if len(columns) and not wanted.any():
+                raise InputError(
+                    f"{name!r} holds categories, which take no sign. Recode them as numbers in "
+                    "their order, or as yes and no."
+                )
             lower[columns] *= wanted < 0
             upper[columns] *= wanted > 0
         quotas = [Quota(of(*group), 0, most) for group, most in self.groups]
@@ -102,8 +106,8 @@ class Constraints:
                 columns = columns[candidates.direction[columns] != 0]  # its values, not its gaps
             if not (lower < upper)[columns].any():
                 raise InputError(
-                    f"{name!r} is required, but gives no term: it is constant, has no order for "
-                    "its sign, or differs in nearly every sample."
+                    f"{name!r} is required, but gives no term: it is constant, differs in nearly "
+                    "every sample, or lies on one side of all the cuts given for it."
                 )
             quotas.append(Quota(columns, 1, len(columns)))
         return replace(limits, lower=lower, upper=upper, quotas=(*limits.quotas, *quotas))
@@ -128,13 +132,17 @@ class Constraints:
 
 def _group(columns: ColumnNames, entry: Any) -> tuple[tuple[str, ...], int]:
     """`["a", "b"]` allows one of them; `(2, ["a", "b", "c"])` allows two."""
-    if isinstance(entry, str) or not isinstance(entry, Iterable):
+    if not _is_several(entry):
         raise InputError(
             "at_most takes a list of groups, each like ['a', 'b'] or (2, ['a', 'b', 'c']); "
             f"got {entry!r} as a group."
         )
     parts = list(entry)
-    if len(parts) == 2 and isinstance(parts[1], list | tuple | set):
+    if len(parts) == 2 and _is_several(parts[1]):
         check_whole("The number of terms allowed from a group", parts[0], least=0)
         return columns.several("at_most", parts[1]), int(parts[0])
     return columns.several("at_most", parts), 1
+
+
+def _is_several(value: object) -> bool:
+    return isinstance(value, Iterable) and not isinstance(value, str)

@@ -11,7 +11,7 @@ from tallyrule.errors import InputError, check_choice, check_positive, check_who
 from tallyrule.estimators.base import RuleClassifier, finite_matrix, seed_of
 from tallyrule.estimators.scored import Scored
 from tallyrule.rule.model import Rule
-from tallyrule.rule.terms import Raw
+from tallyrule.rule.terms import Raw, total_of
 from tallyrule.solver.api import Weights, array_problem, check_jobs, class_factors
 from tallyrule.solver.pipeline import METHODS, Method, Settings, solve
 from tallyrule.solver.runtime import Deadline, threads
@@ -98,7 +98,11 @@ class DiscreteLinearClassifier(RuleClassifier):
         self.intercept_ = np.array([0.0 - threshold])
         terms = [Raw(self._names[j], int(self.coef_[0, j])) for j in np.flatnonzero(self.coef_)]
         terms.sort(key=lambda term: (-term.points, term.column))
-        scored = Scored.of(problem.matrix.scores(solution.coef), problem.y > 0, problem.weight)
+        scores = total_of(terms, data.samples)
+        if ((threshold - slack < scores) & (scores < threshold)).any():
+            # In floating point 0.7 - 0.3 falls short of 0.4, though by hand it does not.
+            threshold = simplest(threshold - 20 * slack, threshold - slack)
+        scored = Scored.of(scores, data.y > 0, data.weight)
         calibration = scored.calibration()
         if terms:
             calibration = replace(calibration, midpoint=threshold)

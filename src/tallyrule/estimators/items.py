@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from tallyrule.errors import InputError, listing
+from tallyrule.errors import InputError, listing, warn
 from tallyrule.estimators.base import Labelled
 from tallyrule.estimators.constraints import ColumnNames
 from tallyrule.estimators.learner import RuleLearner
@@ -42,6 +42,11 @@ class ItemLearner(RuleLearner):
         abundances = None
         if self.unit is not None and [*types.values()] == ["number"] * len(names):
             abundances = self._abundances(data.samples.matrix(names), names)
+        if abundances and abundances.unit == "counts":
+            warn(
+                "The cuts are on raw counts, so they depend on sequencing depth. Divide each "
+                "sample by its total first, or fit a signature, which does so."
+            )
 
         def propose(part: Labelled) -> Candidates:
             return conditions(part.samples, types, part.y, part.weight, cuts, self._sense)

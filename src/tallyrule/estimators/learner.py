@@ -11,7 +11,7 @@ from tallyrule.decimals import significant
 from tallyrule.errors import InputError, check_choice, check_positive, check_whole
 from tallyrule.estimators.base import Labelled, RuleClassifier, seed_of
 from tallyrule.estimators.constraints import ColumnNames, Constraints
-from tallyrule.estimators.floors import draft_within_floors
+from tallyrule.estimators.floors import smallest_within_floors
 from tallyrule.estimators.folds import chosen_size, few_samples, held_out_scores
 from tallyrule.estimators.scored import Scored
 from tallyrule.estimators.task import Draft, Task
@@ -90,10 +90,11 @@ class RuleLearner(RuleClassifier, ABC):
         task = self._task(X, y, sample_weight, groups)
         with threads(self.n_jobs):
             candidates = task.propose(task.data)
-            size = self.max_terms
-            if size == "auto":
-                size = chosen_size(task, candidates, self._sizes)
-            draft, task = draft_within_floors(task, candidates, size)
+            sizes = [self.max_terms]
+            if self.max_terms == "auto":
+                least = chosen_size(task, candidates, self._sizes)
+                sizes = [least, *(size for size in self._sizes if size > least)]
+            size, (draft, task) = smallest_within_floors(task, candidates, sizes)
             by_folds = self.calibration == "cv" or (
                 self.calibration == "auto" and few_samples(candidates, len(draft.terms))
             )

@@ -100,11 +100,11 @@ class SignatureClassifier(RuleLearner):
     def _solve(self, problem: Problem, deadline: Deadline, final: bool) -> Solution:
         settings = Settings(
             margin=None if self.margin == "auto" else float(self.margin),
-            method="greedy" if self.method == "exact" and not final else self.method,
+            method=self.method,
             seed=seed_of(self.random_state),
             deadline=deadline,
         )
-        return solve(problem, settings)
+        return solve(problem, settings if final else settings.for_drafts())
 
     def _adopt(self, rule: Rule) -> None:
         points = {term.column: term.points * self._orientation for term in rule.terms}

@@ -11,6 +11,10 @@ from tallyrule.estimators.scored import Scored
 from tallyrule.rule.model import Calibration, Rule
 
 
+class UnmetFloors(InputError):
+    """The search found no rule that meets the floors."""
+
+
 @dataclass(frozen=True)
 class Aims:
     odds: float  # what a missed positive costs, in false alarms
@@ -58,7 +62,8 @@ class Aims:
             scored.scores,
             [scored.scores[-1] + scored.spread],
         )
-        return scored.shortened(np.concatenate(ends)[split : split + 2].mean(), math.inf)
+        below, above = np.concatenate(ends)[split : split + 2]
+        return scored.shortened((below + above) / 2, (above - below) / 4)
 
     def outweighed(self, checklist: Rule) -> bool:
         """Whether the class weights, not the data, overrule even none or all of its items."""
@@ -72,7 +77,7 @@ class Aims:
         """The score at which the weighted odds are even."""
         return calibration.midpoint - math.log(self.odds) / calibration.slope
 
-    def shortfall(self, scored: Scored, n_items: int | None, max_terms: int) -> InputError:
+    def shortfall(self, scored: Scored, n_items: int | None, max_terms: int) -> UnmetFloors:
         floors = {"sensitivity": self.min_sensitivity, "specificity": self.min_specificity}
         wanted = " and ".join(f"{name} {floor:g}" for name, floor in floors.items() if floor)
         room = np.minimum(
@@ -81,7 +86,7 @@ class Aims:
         )
         room[~Aims(1, None, None).permitted(scored, n_items)] = -np.inf
         nearest = room.argmax()
-        return InputError(
+        return UnmetFloors(
             f"No rule of up to {max_terms} terms was found with a training {wanted} or more. One "
             f"that came close has sensitivity {scored.sensitivities[nearest]:.3f} and specificity "
             f"{scored.specificities[nearest]:.3f}. Lower a floor, or allow more terms."

@@ -3,7 +3,7 @@
 import math
 import warnings
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from functools import cache
 from typing import Any
@@ -12,7 +12,9 @@ import numpy as np
 from threadpoolctl import ThreadpoolController
 
 from tallyrule.errors import InputError
+from tallyrule.estimators.base import RuleClassifier
 from tallyrule.estimators.learner import RuleLearner
+from tallyrule.estimators.thresholds import UnmetFloors
 from tallyrule.evaluation.baselines import baselines
 from tallyrule.evaluation.metrics import Answers, auc
 from tallyrule.evaluation.splits import has_both, shuffled
@@ -30,6 +32,7 @@ class Outcome:
     threshold: float
     answers: dict[str, Answers]  # of the "rule" and of each baseline
     auc_by_size: list[float]
+    met_floors: bool
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,11 +47,11 @@ class Fold:
         train, X, X_test = study.parts(self.rows)
         y, positive = study.labels(study.positive[train]), study.positive[self.rows]
         with _as_worker(f"With fold {self.number} of repeat {self.repeat} held out"):
-            rule = learn(variant(study.model), X, y, study.groups(train))
+            rule, met_floors = _nearest_rule(study.model, X, y, study.groups(train))
             answers = {"rule": answers_of(rule, X_test, positive)}
             answers |= baselines(study, train, self.rows, rule)
             by_size = [auc(positive, scores) for scores in _scores_by_size(study, X, y, X_test)]
-        return Outcome(rule.terms, rule.threshold, answers, by_size)
+        return Outcome(rule.terms, rule.threshold, answers, by_size, met_floors)
 
 
 @dataclass(frozen=True)
@@ -85,6 +88,15 @@ def folds_of(study: Study, repeats: int) -> list[Fold]:
 def answers_of(rule: Rule, X: Any, positive: np.ndarray) -> Answers:
     scores = rule.score(X)
     return Answers(positive, scores, rule.calibration.probability(scores), scores >= rule.threshold)
+
+
+def _nearest_rule(model: RuleClassifier, X: Any, y: Any, groups: Any) -> tuple[Rule, bool]:
+    """A fold's rule, and whether it meets the floors. One hard fold must not end the run."""
+    with suppress(UnmetFloors):
+        return learn(variant(model), X, y, groups), True
+    with suppress(UnmetFloors):
+        return learn(variant(model, min_specificity=None), X, y, groups), False
+    return learn(variant(model, min_specificity=None, min_sensitivity=None), X, y, groups), False
 
 
 def _scores_by_size(study: Study, X: Any, y: np.ndarray, X_test: Any) -> Any:

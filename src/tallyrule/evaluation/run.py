@@ -17,6 +17,7 @@ from tallyrule.errors import (
     check_choice,
     check_whole,
     counted,
+    listing,
     warn,
 )
 from tallyrule.estimators.base import RuleClassifier, seed_of
@@ -90,6 +91,8 @@ def evaluate(
         final = variant(model)
         rule = learn(final, X, y, groups)
         samples = as_samples(X)
+        if groups is None:
+            _warn_of_repeats(samples.ids)
         order = order_by_identifier(samples.ids)
         classes = final.classes_[:: final._orientation]
         positive = np.ravel(y)[order] == classes[1]
@@ -119,6 +122,12 @@ def evaluate(
     results = run_all([*held_out, *shuffles], study, n_jobs, scheduler, progress)
 
     outcomes, aucs = results[: len(held_out)], np.array(results[len(held_out) :])
+    if unmet := sum(not outcome.met_floors for outcome in outcomes):
+        notes.append(
+            f"In {unmet} of {len(outcomes)} folds no rule met the floors. Those rules were "
+            "learned without the floor on specificity or, failing that, without any."
+        )
+        warn(notes[-1])
     tables = Tabulation(study, held_out, outcomes)
     terms = [outcome.terms for outcome in outcomes]
     return Evaluation(
@@ -203,6 +212,15 @@ def _noting() -> Iterator[list[str]]:
         warnings.warn(entry.message, stacklevel=4)
         if entry.category is TallyruleWarning:
             notes.append(str(entry.message))
+
+
+def _warn_of_repeats(ids: pd.Index) -> None:
+    # Row numbers repeat in any two tables that were joined, so only names are evidence.
+    if repeated := [name for name in ids[ids.duplicated()].unique() if isinstance(name, str)]:
+        warn(
+            f"Some identifiers occur more than once ({listing(repeated, 3)}). If those rows share "
+            "a subject, the figures flatter the rule: pass groups=X.index."
+        )
 
 
 def _group_codes(groups: Any, order: np.ndarray) -> tuple[np.ndarray | None, list[object]]:

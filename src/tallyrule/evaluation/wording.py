@@ -187,10 +187,11 @@ def stand_in_rows(result: "Evaluation") -> Rows:
 
 def _stability_rows(result: "Evaluation") -> Rows:
     names, own = column_names(result), result.stability[result.stability["in_rule"]]
-    rows = [
-        (names[column], *(f"{row[share]:.0%}" for share in ("chosen", "for", "against")))
-        for column, row in own.iterrows()
-    ]
+    rows = []
+    for column, row in own.iterrows():
+        chosen, *sides = (f"{row[share]:.0%}" for share in ("chosen", "for", "against"))
+        ordered = row["for"] or row["against"]  # categories count on neither side
+        rows.append((names[column], chosen, *(sides if ordered else ("", ""))))
     return [("Column", "Chosen", "For", "Against"), *rows] if rows else []
 
 

@@ -70,9 +70,13 @@ def card_of(rule: Rule) -> Card:
         "checklist": ("Checklist", ticks),
         "points": ("Point score", f"the total is at least {threshold}"),
     }[rule.kind]
+    decision = f"Predict {positive} if {condition}; otherwise {negative}."
+    if rule.training.one_sided:
+        only = positive if rule.training.sensitivity else negative
+        decision += f" That makes every training sample {only}, so go by the probability."
     return Card(
         title=f"{title} for {positive}",
-        decision=f"Predict {positive} if {condition}; otherwise {negative}.",
+        decision=decision,
         sections=_sections(rule, positive),
         notes=_notes(rule, positive),
         table=_risk_table(rule, positive) if rule.kind != "signature" else (),
@@ -192,11 +196,6 @@ def _fit(rule: Rule, positive: str) -> tuple[str, ...]:
         lines.append(
             "Probabilities were fitted on held-out folds, where rules learned this way had "
             f"AUC {training.held_out_auc:.2f}."
-        )
-    if rule.terms and {training.sensitivity, training.specificity} == {0, 1}:
-        lines.append(
-            "Every training sample falls on one side of the threshold. To tell them apart, "
-            "use balanced class weights or a floor on sensitivity."
         )
     return tuple(lines)
 

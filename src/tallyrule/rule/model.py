@@ -74,6 +74,11 @@ class Training:
         share = self.positives / self.samples
         return share * self.sensitivity + (1 - share) * self.specificity
 
+    @property
+    def one_sided(self) -> bool:
+        """Whether every sample was put in the same class."""
+        return {self.sensitivity, self.specificity} == {0, 1}
+
 
 @dataclass(frozen=True)
 class Rule:

@@ -7,8 +7,9 @@ import re
 import pandas as pd
 
 from tallyrule.decimals import written
+from tallyrule.errors import listing, warn
 from tallyrule.rule.model import Rule
-from tallyrule.rule.terms import Cut, Measure, YesNo
+from tallyrule.rule.terms import Category, Cut, Measure, YesNo
 
 _PLAIN_NUMBER = re.compile(r"[+-]?\d+(\.\d+)?")
 
@@ -20,7 +21,25 @@ def columns_by_type(rule: Rule) -> tuple[list[str], list[str]]:
         for term in rule.terms
         if isinstance(term, Measure | Cut) or (isinstance(term, YesNo) and term.coded)
     }
+    if rule.abundances:  # all count toward a sample's total, however a new file spells them
+        numeric |= set(rule.abundances.features)
     return sorted(numeric), sorted(set(rule.columns) - numeric)
+
+
+def in_trained_case(rule: Rule, samples: pd.DataFrame) -> pd.DataFrame:
+    """A file's categories as training spelled them, where only their case differs."""
+    for term in rule.terms:
+        if not isinstance(term, Category) or term.column not in samples:
+            continue
+        spelled = {level.casefold(): level for level in term.known}
+        column = samples[term.column].astype(object)
+        unseen = sorted({value for value in column if isinstance(value, str)} - set(term.known))
+        alike = {text: spelled[text.casefold()] for text in unseen if text.casefold() in spelled}
+        if alike and len(spelled) == len(term.known):  # else case matters, as in genotypes
+            warn(f"In column {term.column!r}, took {listing(alike)} for {listing(alike.values())}.")
+            samples = samples.copy(deep=False)
+            samples[term.column] = column.replace(alike)
+    return samples
 
 
 def predictions_csv(rule: Rule, samples: pd.DataFrame) -> str:

@@ -3,6 +3,7 @@
 import dataclasses
 import json
 import math
+import re
 import types
 import typing
 from pathlib import Path
@@ -95,9 +96,8 @@ def _decoded(value: Any, annotation: Any, place: str) -> Any:
     """Build the value that `annotation` describes, accepting nothing that differs from it."""
     origin, options = typing.get_origin(annotation), typing.get_args(annotation)
     if origin in (typing.Union, types.UnionType):
-        if type(value) in options and type(value) is not float:
-            return value
-        return _decoded(value, float if float in options else options[0], place)
+        fallback = float if float in options else options[0]
+        return _decoded(value, type(value) if type(value) in options else fallback, place)
     if origin is typing.Literal and isinstance(value, str) and value in options:
         return value
     if origin is tuple and isinstance(value, list):
@@ -107,9 +107,16 @@ def _decoded(value: Any, annotation: Any, place: str) -> Any:
     if annotation is float:
         if type(value) in (int, float) and abs(value) < 1e300 and math.isfinite(value):
             return float(value)
-    elif type(value) is annotation:
+    elif type(value) is annotation and _usable(value):
         return value
     raise InputError(f"{place} cannot be {str(value)[:40]!r}")
+
+
+def _usable(value: object) -> bool:
+    """JSON can also hold integers too long for NumPy, and text that no encoding can write."""
+    if isinstance(value, str):
+        return value.isascii() or not re.search("[\ud800-\udfff]", value)
+    return not isinstance(value, int) or -(2**63) <= value < 2**64
 
 
 def _decoded_record(fields: dict[str, Any], record: Any, place: str) -> Any:

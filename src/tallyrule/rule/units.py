@@ -36,7 +36,8 @@ class Abundances:
     def as_trained(self, samples: Samples, needed: Sequence[str]) -> Samples:
         """The `needed` columns in the unit that the terms expect, with absent ones as zero."""
         absent = [name for name in needed if name not in samples]
-        if len(absent) == len(needed):
+        # A healthy sample can lack every marker, but its other features are then familiar.
+        if len(absent) == len(needed) and 2 * len(self._known(samples)) <= len(samples.names):
             raise InputError(
                 f"The samples have none of the rule's features ({listing(needed, 2)}). "
                 "Were they profiled with another database, or at another rank?"
@@ -54,10 +55,13 @@ class Abundances:
             values = self._converted(values, samples, len(needed) - len(absent))
         return Samples(pd.DataFrame(values, index=samples.ids, columns=list(needed), copy=False))
 
+    def _known(self, samples: Samples) -> list[str]:
+        return [name for name in self.features if name in samples]
+
     def _converted(self, values: np.ndarray, samples: Samples, n_needed: int) -> np.ndarray:
         if self.proportions and TOTAL_COLUMN in samples and TOTAL_COLUMN not in self.features:
             return _shares(values, samples.numbers(TOTAL_COLUMN), samples)
-        known = [name for name in self.features if name in samples]
+        known = self._known(samples)
         table = samples.matrix(known)
         # The rule's own few columns say nothing about a sample's total.
         has_totals = len(known) > n_needed or 2 * len(known) > len(self.features)
@@ -72,6 +76,8 @@ class Abundances:
             table = np.nan_to_num(table)
         totals = _totals(table)
         found = self._unit_of(table, totals, has_totals)
+        if has_totals:
+            self._warn_of_odd_totals(totals, found, samples)
         if found == self.unit:
             return values
         mismatch = (
@@ -86,6 +92,24 @@ class Abundances:
             warn(f"{mismatch}: converted by dividing each sample by its total.")
             return _shares(values, totals, samples) * WHOLE[self.unit]
         raise InputError(f"{mismatch}. Give them in the same unit, or fit the rule on this one.")
+
+    def _warn_of_odd_totals(self, totals: np.ndarray, found: Unit, samples: Samples) -> None:
+        if found == "percent" and (odd := (totals > 0.3) & (totals <= ROUNDING_SLACK)).any():
+            warn(
+                f"Taking all samples as percent, but {listing(samples.ids[odd], 3)} add up to 1 "
+                "or less. If those are fractions, score them apart from the others."
+            )
+        typical, mostly_there = (
+            np.median(totals),
+            2 * len(self._known(samples)) > len(self.features),
+        )
+        alike = 1 / 3 < typical / self.typical_total < 3
+        if found == self.unit and found not in WHOLE and mostly_there and not alike:
+            warn(
+                "The rule reads values as they are, and its training samples added up to about "
+                f"{self.typical_total:.3g}. These add up to about {typical:.3g}, which shifts "
+                "their scores. Are they in another unit, or sequenced to another depth?"
+            )
 
     def _unit_of(self, table: np.ndarray, totals: np.ndarray, has_totals: bool) -> Unit:
         """The new samples' unit. It is the trained one unless their totals rule that out."""

@@ -12,6 +12,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy import sparse
 
+from tallyrule.errors import InputError
 from tallyrule.solver.matrix import DenseMatrix, SparseMatrix
 from tallyrule.solver.runtime import in_parts, kernel
 
@@ -114,7 +115,10 @@ def _hashers(X: Any) -> tuple[_Hasher, _Hasher]:
     """Functions that sum `hash(cell) × key` along each row, and along each column."""
     cells = X.data if sparse.issparse(X) else X
     # Relative to the largest value, so that the data's unit does not change the order.
-    scale = 1 / (max(float(cells.max(initial=0)), -float(cells.min(initial=0))) or 1)
+    largest = max(float(cells.max(initial=0)), -float(cells.min(initial=0))) or 1
+    if not 1e-100 < largest < 1e100:  # squares of such values overflow or vanish
+        raise InputError(f"The largest value is {largest:.3g} in size. Rescale the columns.")
+    scale = 1 / largest
     if sparse.issparse(X):
         hashes = _across(cells[:, None], scale, np.ones(1, dtype=np.uint64))
         hashed = sparse.csr_array((hashes, X.indices, X.indptr), shape=X.shape)

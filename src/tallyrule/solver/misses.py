@@ -1,4 +1,4 @@
-"""A checklist's weighted errors under floors on each class's recall, and its best single moves."""
+"""Weighted errors under floors on each class's recall, and the best single moves for them."""
 
 from typing import NamedTuple
 
@@ -8,6 +8,7 @@ from tallyrule.solver.problem import TIE, Problem
 
 # Falling short of a floor by a millionth outweighs any number of errors.
 SHORTFALL_COST = 1e6
+MAX_STEPS = 10  # how many different points are tried for a new item
 
 
 class Floors(NamedTuple):
@@ -18,22 +19,19 @@ class Floors(NamedTuple):
 
 
 class MissesFit:
-    """Items of weight 1, at the best threshold from 1 to their number."""
+    """Whole points on 0/1 columns, at the best threshold that some totals reach and some do not."""
 
     def __init__(self, problem: Problem, floors: Floors, coef: np.ndarray) -> None:
         self.problem, self.floors, self.coef = problem, floors, coef
-        self._totals = problem.matrix.scores(coef).astype(np.int64)
-        self._size = int(coef.sum())
-        by_class = (problem.weight * (problem.y == label) for label in (-1, 1))
-        self._shares = [weight / weight.sum() for weight in by_class]
-        # The share of each class whose total is at least 0, 1, ..., size + 1.
-        self._reaching = [
-            np.bincount(self._totals, share, self._size + 2)[::-1].cumsum()[::-1]
-            for share in self._shares
-        ]
-        thresholds = slice(1, self._size + 1)
-        risks = self._risks(*(reaching[thresholds] for reaching in self._reaching))
-        self.risk = float(risks.min(initial=np.inf))
+        # Totals are counted from the lowest that the points allow.
+        self._totals = problem.matrix.scores(coef).astype(np.int64) - coef[coef < 0].sum()
+        self._span = int(np.abs(coef).sum())
+        by_class = np.array([problem.weight * (problem.y == label) for label in (-1, 1)])
+        self._shares = by_class / by_class.sum(axis=1, keepdims=True)
+        self._reaching = _at_least(
+            np.array([np.bincount(self._totals, share, self._span + 2) for share in self._shares])
+        )
+        self.risk = float(self._risks(self._reaching[:, 1:-1]).min(initial=np.inf))
 
     def changed(self, column: int, weight: int) -> "MissesFit":
         coef = self.coef.copy()
@@ -47,25 +45,41 @@ class MissesFit:
         base = self if dropped is None else self.changed(dropped, 0)
         if may_shrink and base.risk <= goal + 2 * TIE:
             return base
-        risks = np.where(high > 0, base._risks_after_adding(), np.inf)
+        spaced = np.linspace(low.min(), high.max(), MAX_STEPS + 1).round().astype(int).tolist()
+        steps = np.array(sorted(set(spaced) - {0}, key=lambda step: (abs(step), -step)), dtype=int)
+        if not len(steps):
+            return None
+        allowed = (low <= steps[:, None]) & (steps[:, None] <= high)
+        risks = np.where(allowed, base._risks_after_adding(steps), np.inf)
+        step, column = divmod(int(risks.argmin()), len(low))
         # The shortfall's cost magnifies rounding error, so a gain must be clear.
-        return base.changed(int(risks.argmin()), 1) if risks.min() < goal - 1e-7 else None
+        return base.changed(column, steps[step]) if risks.min() < goal - 1e-7 else None
 
-    def _risks_after_adding(self) -> np.ndarray:
-        """For each column. A new item changes only the samples that were one short."""
-        best = np.full(len(self.coef), np.inf)
-        for threshold in range(1, self._size + 2):
-            one_short = self._totals == threshold - 1
-            reaching = (
-                before[threshold] + self.problem.matrix.correlate(share * one_short)
-                for before, share in zip(self._reaching, self._shares, strict=True)
-            )
-            best = np.minimum(best, self._risks(*reaching))
-        return best
+    def _risks_after_adding(self, steps: np.ndarray) -> np.ndarray:
+        """Steps × columns: the risk once that column has those points."""
+        ticked = np.zeros((2, self._span + 2, len(self.coef)))
+        for total in np.unique(self._totals):
+            for at_total, share in zip(ticked[:, total], self._shares, strict=True):
+                at_total += self.problem.matrix.correlate(share * (self._totals == total))
+        # Each class's share that reaches each total, split by whether it has the new item.
+        ticked = _at_least(ticked)
+        unticked = self._reaching[:, :, None] - ticked
+        risks = []
+        for step in steps:
+            thresholds = np.arange(min(step, 0), self._span + max(step, 0)) + 1
+            reaching = unticked.take(thresholds, axis=1, mode="clip")
+            reaching += ticked.take(thresholds - step, axis=1, mode="clip")
+            risks.append(self._risks(reaching).min(axis=0))
+        return np.array(risks)
 
-    def _risks(self, negatives_called: np.ndarray, positives_called: np.ndarray) -> np.ndarray:
-        risks = np.zeros(len(negatives_called))
-        recalls = 1 - negatives_called, positives_called
-        for recall, floor, cost in zip(recalls, *self.floors, strict=True):
+    def _risks(self, called: np.ndarray) -> np.ndarray:
+        """`called` holds the share of each class that is called positive."""
+        risks = np.zeros(called.shape[1:])
+        for recall, floor, cost in zip((1 - called[0], called[1]), *self.floors, strict=True):
             risks += cost * (1 - recall) + SHORTFALL_COST * np.maximum(floor - recall - 1e-12, 0)
         return risks
+
+
+def _at_least(by_total: np.ndarray) -> np.ndarray:
+    """From each class's share at each total to its share at that total or above."""
+    return by_total[:, ::-1].cumsum(axis=1)[:, ::-1]

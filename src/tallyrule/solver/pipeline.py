@@ -1,6 +1,6 @@
 """The whole route for weights of ±1: relax, round, polish and, on request, prove."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 import numpy as np
@@ -20,6 +20,8 @@ METHODS = ("greedy", "randomized", "exact")
 # Far more than ordinary problems need. A relaxation that spreads over thousands of columns is
 # of little use to rounding, and is cut short here with a weaker bound.
 RELAXATION_EFFORT = 1e10
+# For the many fits of inner folds, whose bounds nobody reads.
+DRAFT_EFFORT = 2e7
 # The margin is chosen on about this many rows.
 MARGIN_ROWS = 20_000
 # Problems of up to this many cells are also polished from a few random roundings.
@@ -36,6 +38,12 @@ class Settings:
     polish: bool = True
     seed: int = 0
     deadline: Deadline = NO_DEADLINE
+    narrow_effort: float = RELAXATION_EFFORT  # for the relaxation at a narrowed margin
+
+    def for_drafts(self) -> "Settings":
+        """Without the work that only proves how good a rule is."""
+        method = "greedy" if self.method == "exact" else self.method
+        return replace(self, method=method, narrow_effort=DRAFT_EFFORT)
 
 
 def solve(problem: Problem, settings: Settings) -> Solution:
@@ -51,11 +59,15 @@ def solve(problem: Problem, settings: Settings) -> Solution:
 
 
 def relax_and_round(
-    problem: Problem, margin: float, settings: Settings, rival: HingeFit | None = None
+    problem: Problem,
+    margin: float,
+    settings: Settings,
+    rival: HingeFit | None = None,
+    effort: float = RELAXATION_EFFORT,
 ) -> tuple[Relaxed, HingeFit]:
     """A `rival` that beats the rounded rule is polished in its place."""
     deadline = settings.deadline
-    relaxed = solve_relaxation(problem, margin, deadline, RELAXATION_EFFORT)
+    relaxed = solve_relaxation(problem, margin, deadline, effort)
     if settings.method == "randomized":
         rng = np.random.default_rng(settings.seed)
         fit = best_of_draws(problem, margin, relaxed.coef, settings.n_draws, rng)
@@ -80,7 +92,9 @@ def _at_chosen_margin(problem: Problem, settings: Settings) -> tuple[Relaxed, Hi
     pilot = problem.subsample(MARGIN_ROWS) if len(problem.y) > 2 * MARGIN_ROWS else problem
     relaxed, fit = relax_and_round(pilot, settings.widest or wide_margin(pilot), default)
     if (probe := narrowed(fit, settings.deadline)) is not fit:
-        narrow_relaxed, narrow = relax_and_round(pilot, probe.margin, default)
+        narrow_relaxed, narrow = relax_and_round(
+            pilot, probe.margin, default, effort=settings.narrow_effort
+        )
         narrow = _better(probe, narrow)
         # Solving afresh can find other terms, and those must pay their way too.
         if narrow is probe or description_length(narrow, fit) < description_length(fit, fit):

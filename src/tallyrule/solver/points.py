@@ -16,8 +16,12 @@ INDISTINCT = 0.5
 
 def solve_points(problem: Problem, deadline: Deadline = NO_DEADLINE) -> Solution:
     fit = _plainest(polish(_rounded(problem, _continuous(problem)), deadline))
-    # The scale is free, so a common factor of the points says nothing.
-    fit = LogisticFit.of(problem, fit.coef // max(np.gcd.reduce(fit.coef), 1))
+    return in_lowest_terms(problem, fit.coef)
+
+
+def in_lowest_terms(problem: Problem, coef: np.ndarray) -> Solution:
+    """The scale is free, so a common factor of the points says nothing."""
+    fit = LogisticFit.of(problem, coef // max(np.gcd.reduce(coef), 1))
     return Solution(fit.coef, fit.link.intercept, fit.plain_risk, 0.0, None)
 
 
