@@ -74,6 +74,7 @@ def test_class_weights_trade_specificity_for_sensitivity(kind):
     )
     assert weighted.sensitivity > plain.sensitivity
     assert weighted.specificity < plain.specificity
+    assert weighted.auc > 0.6
 
 
 @each_kind
@@ -127,11 +128,11 @@ def test_a_point_score_meets_the_floors_that_the_best_checklist_can(seed):
 
 
 def test_an_automatic_size_grows_until_the_floors_are_met():
-    # Two rare causes add next to nothing to the AUC, but the floors need both.
-    cause = np.repeat([0, 1, 2, 3], [96, 2, 2, 100])
-    ticks, ill = np.eye(4)[cause, :3], cause < 3
+    # The rare cause adds next to nothing to the AUC, but the floors need it.
+    cause = np.repeat([0, 1, 2], [200, 1, 200])
+    ticks, ill = np.eye(3)[cause, :2], cause < 2
     model = PointScoreClassifier("auto", min_sensitivity=1, min_specificity=1).fit(ticks, ill)
-    assert PointScoreClassifier("auto").fit(ticks, ill).max_terms_ < model.max_terms_ == 3
+    assert PointScoreClassifier("auto").fit(ticks, ill).max_terms_ < model.max_terms_ == 2
     assert (model.predict(ticks) == ill).all()
 
 

@@ -225,3 +225,12 @@ def test_a_score_that_lands_on_the_threshold_is_classed_as_by_hand(options):
 def test_values_too_extreme_to_square_are_refused(unit):
     with pytest.raises(InputError, match="Rescale"):
         DiscreteLinearClassifier().fit(np.arange(8.0)[:, None] * unit, [0, 1] * 4)
+
+
+def test_row_order_does_not_matter_when_columns_mirror_each_other():
+    half = np.random.default_rng(0).integers(0, 2, (15, 3))
+    X = pd.DataFrame(np.vstack([half, half[:, [1, 0, 2]]]), columns=["a", "b", "c"])
+    y = X.sum(axis=1) + np.tile(np.arange(15) % 4 == 0, 2) > 1
+    orders = (np.random.default_rng(seed).permutation(30) for seed in range(6))
+    model = SignatureClassifier(calibration="cv")
+    assert len({model.fit(X.iloc[rows], y.iloc[rows]).rule_ for rows in orders}) == 1

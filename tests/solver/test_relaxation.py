@@ -1,3 +1,5 @@
+import warnings
+
 import numpy as np
 import pytest
 from hypothesis import given
@@ -141,3 +143,11 @@ def test_rows_that_differ_only_past_the_hashed_digits_are_not_merged():
 def test_bad_input_is_named(change, message):
     with pytest.raises(InputError, match=message):
         relax(**{"X": np.eye(2), "y": [1, -1], **change})
+
+
+def test_rows_that_all_lie_equally_far_from_the_margin_raise_no_warning():
+    rng = np.random.default_rng(0)
+    X, y = rng.normal(size=(1500, 3)), np.resize([-1, 1], 1500)
+    with warnings.catch_warnings(action="error"):
+        found = relax(-np.abs(X) * y[:, None], y, "binary", fit_intercept=False)
+    assert found.risk == pytest.approx(1)

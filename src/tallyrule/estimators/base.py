@@ -180,9 +180,9 @@ class RuleClassifier(ClassifierMixin, BaseEstimator):
             warn("Found nothing: no term improves on always predicting one class.")
         elif rule.training.one_sided:
             warn(
-                "The rule puts every training sample in one class, as is usual when the other is "
-                "rare. Its probabilities still rank them. For a threshold that tells them apart, "
-                "give balanced class weights."
+                "The rule puts every training sample in one class, as happens when the other is "
+                "rare or the signal is weak. For a threshold that tells them apart, give balanced "
+                "class weights."
             )
 
 

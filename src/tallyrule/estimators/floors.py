@@ -45,6 +45,10 @@ def with_items(task: Task, candidates: Candidates, draft: Draft, coef: np.ndarra
 
 def _within_floors(task: Task, candidates: Candidates, size: int) -> Option:
     aims, first = task.aims, task.draft(candidates, size, final=True)
+    if not (first.terms or task.even_classes or task.kind == "points"):
+        # Lopsided weights favour the empty rule, so they are left to move the threshold alone.
+        task = replace(task, even_classes=True, class_weights=np.ones(2))
+        first = task.draft(candidates, size, final=True)
     if not (aims.min_sensitivity or aims.min_specificity):
         return first, task
     if aims.permitted(first.scored, first.n_items)[aims.costs(first.scored).argmin()]:

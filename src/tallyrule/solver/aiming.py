@@ -34,14 +34,14 @@ def aim(
         n_band = min(4 * int(np.sqrt(len(slack) * (len(used) + 2))), len(slack) // 2)
         distance = np.abs(slack)
         width = np.partition(distance, n_band)[n_band]
-        if width < 1e-6 or len(used) > MAX_CHOICES:
+        band = np.flatnonzero(distance < width)
+        if width < 1e-6 or not len(band) or len(used) > MAX_CHOICES:
             break
         pressure = problem.share * problem.y * np.clip(0.5 + slack / (2 * width), 0, 1)
         pull = problem.matrix.correlate(pressure) - problem.centres * pressure.sum()
         worth = both_signs(pull) / margin
         extra = most_worth(worth, choices.allowed & (both_signs(coef) == 0), 5 + len(used) // 2)
         working = np.union1d(used, extra[worth[extra] > 0])
-        band = np.flatnonzero(distance < width)
         step = _newton_step(problem, margin, choices, working, coef, band, width, worth, pressure)
         if step is None:
             break

@@ -57,12 +57,15 @@ def canonical(
         row_keys = scrambled(by_row(column_keys) + labels)
         if len(np.unique(column_keys)) == len(column_keys):
             break
-    order = np.argsort(row_keys[rows])
-    rows = rows[order]
     columns = np.arange(len(column_keys))
     if tie_breakers is not None:
         columns = np.array(sorted(columns.tolist(), key=tie_breakers.__getitem__))
     columns = columns[np.argsort(column_keys[columns], kind="stable")]
+    if len(np.unique(column_keys)) < len(column_keys):
+        # Columns that mirror each other leave different rows with one key, until ranked.
+        row_keys = scrambled(by_row(scrambled(np.argsort(columns))) + labels)
+    order = np.argsort(row_keys[rows])
+    rows = rows[order]
     return Canonical(_gathered(X, rows, columns), y[rows], weight[order], columns, row_keys)
 
 
