@@ -2,6 +2,7 @@
 
 import pickle
 from decimal import Decimal
+from itertools import permutations
 
 import numpy as np
 import pandas as pd
@@ -228,9 +229,8 @@ def test_values_too_extreme_to_square_are_refused(unit):
 
 
 def test_row_order_does_not_matter_when_columns_mirror_each_other():
-    half = np.random.default_rng(0).integers(0, 2, (15, 3))
-    X = pd.DataFrame(np.vstack([half, half[:, [1, 0, 2]]]), columns=["a", "b", "c"])
-    y = X.sum(axis=1) + np.tile(np.arange(15) % 4 == 0, 2) > 1
-    orders = (np.random.default_rng(seed).permutation(30) for seed in range(6))
-    model = SignatureClassifier(calibration="cv")
-    assert len({model.fit(X.iloc[rows], y.iloc[rows]).rule_ for rows in orders}) == 1
+    X = np.array([[1.0, 0, 0], [0, 1, 0], [0, 0, 1], [0, 0, 0]])
+    y, forms = np.array([1.0, 1, 1, -1]), set()
+    for rows in map(list, permutations(range(4))):
+        forms.add(canonical.canonical(X[rows], y[rows], np.ones(4)).matrix.by_column.tobytes())
+    assert len(forms) == 1
