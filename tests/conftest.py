@@ -14,3 +14,8 @@ def shared():
     if not (folder / "data").is_dir():
         pytest.skip("the real data sets (../shared) are not here")
     return folder
+
+
+def pytest_make_parametrize_id(val, argname):
+    """Packed bytes hold the time, and parallel workers must agree on the tests' names."""
+    return argname if isinstance(val, bytes) else None

@@ -228,9 +228,9 @@ def test_values_too_extreme_to_square_are_refused(unit):
         DiscreteLinearClassifier().fit(np.arange(8.0)[:, None] * unit, [0, 1] * 4)
 
 
-def test_row_order_does_not_matter_when_columns_mirror_each_other():
-    X = np.array([[1.0, 0, 0], [0, 1, 0], [0, 0, 1], [0, 0, 0]])
-    y, forms = np.array([1.0, 1, 1, -1]), set()
-    for rows in map(list, permutations(range(4))):
-        forms.add(canonical.canonical(X[rows], y[rows], np.ones(4)).matrix.by_column.tobytes())
+def test_order_does_not_matter_when_columns_mirror_each_other():
+    X, y, forms = np.eye(4, 3), np.array([1.0, 1, 1, -1]), set()
+    for columns in map(list, permutations(range(3))):
+        form = canonical.canonical(X[:, columns], y, np.ones(4), tie_breakers=columns)
+        forms.add(form.matrix.by_column.tobytes())
     assert len(forms) == 1
