@@ -21,7 +21,7 @@ WORLDS = ((40, 200, 0.0), (100, 200, 0.0), (40, 200, 1.0), (100, 200, 0.6), (300
 
 
 def speed():
-    """The whole `evaluate` command on t2d, with 10 repeats and 199 permutations"""
+    """The whole `evaluate` command on t2d, with 10 repeats and a permutation test"""
     command = [sys.executable, "-m", "tallyrule", "evaluate", DATA / "t2d.csv.gz"]
     command += ["--target", "label", "--json"]
 
@@ -30,9 +30,11 @@ def speed():
         return timed(subprocess.run, arguments, capture_output=True, check=True, runs=1)
 
     run("--repeats 1 --folds 2 --jobs 1")  # compiles, if that is still to do
-    (one, first), (two, second) = (run(f"--repeats 10 --permutations 199 --jobs {n}") for n in "12")
-    header("One worker (s)", "Two (s)", "Speed-up", "Same output")
-    row(f"{one:.1f}", f"{two:.1f}", f"{one / two:.2f}×", first.stdout == second.stdout)
+    header("Permutations", "One worker (s)", "Two (s)", "Speed-up", "Same output")
+    for count in (199, 999):
+        flags = f"--repeats 10 --permutations {count} --jobs "
+        (one, first), (two, second) = (run(flags + jobs) for jobs in "12")
+        row(count, f"{one:.1f}", f"{two:.1f}", f"{one / two:.2f}×", first.stdout == second.stdout)
 
 
 def probabilities():

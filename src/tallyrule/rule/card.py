@@ -167,7 +167,7 @@ def _risk_table(rule: Rule, positive: str) -> tuple[tuple[str, ...], ...]:
             observed = (
                 f"{tally.positives:,.0f} of {tally.samples:,.0f}",
                 f"{tally.positives / tally.samples:.0%}",
-                f"{low:.0%} to {high:.0%}",
+                f"{min(low, 0.99):.0%} to {max(high, 0.01):.0%}",  # never rounded to certainty
             )
         rows.append((str(total), _percent(_risk_at(rule, total)), *observed))
     return tuple(rows)
