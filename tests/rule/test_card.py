@@ -11,6 +11,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from made_up import clinic, gut_counts, gut_percent
 from scipy.stats import binomtest
+from sklearn.metrics import log_loss
 
 from tallyrule import ChecklistClassifier, PointScoreClassifier, SignatureClassifier
 from tallyrule.rule.names import quoted, short_names
@@ -123,3 +124,9 @@ def test_text_that_could_pass_for_the_cards_own_is_quoted():
     assert quoted("a, b", special=",") == '"a, b"'
     assert quoted("two\nlines\x1b[0m") == '"two\\nlines\\u001b[0m"'
     assert quoted("größe") == "größe"
+
+
+def test_the_log_loss_is_that_of_the_cards_probabilities_under_any_class_weights():
+    X, y = clinic()
+    rule = PointScoreClassifier(positive="ill", class_weight={"ill": 9}).fit(X, y).rule_
+    assert f"Log loss {log_loss(y == 'ill', rule.probability(X)):.3f}" in str(rule)

@@ -8,7 +8,7 @@ import numpy as np
 
 from tallyrule.decimals import written
 from tallyrule.errors import counted
-from tallyrule.rule.model import Certificate, Rule, Tally
+from tallyrule.rule.model import Rule, Tally
 from tallyrule.rule.names import quoted, short_names
 from tallyrule.rule.samples import Samples
 from tallyrule.rule.terms import Category, Condition, Log, Missing, Presence, Term
@@ -189,7 +189,7 @@ def _fit(rule: Rule, positive: str) -> tuple[str, ...]:
         f"  AUC {training.auc:.3f}, accuracy {training.accuracy:.1%}, "
         f"sensitivity {training.sensitivity:.1%}, specificity {training.specificity:.1%}",
     ]
-    lines.append(f"  {_standing(training.certificate)}")
+    lines.append(f"  {_standing(rule)}")
     if training.held_out_auc is None:
         lines.append("Probabilities were fitted on the training samples.")
     else:
@@ -200,14 +200,24 @@ def _fit(rule: Rule, positive: str) -> tuple[str, ...]:
     return tuple(lines)
 
 
-def _standing(certificate: Certificate) -> str:
+def _standing(rule: Rule) -> str:
+    certificate = rule.training.certificate
     if certificate.margin is None:
-        return f"Log loss {certificate.risk:.3f}"
+        return f"Log loss {_log_loss(rule):.3f}"
     risk = f"Hinge risk {certificate.risk:.3f} at margin {certificate.margin:.3g}"
     if certificate.optimal:
         return f"{risk}, proven optimal"
     floor = math.floor(certificate.lower_bound * 1000) / 1000
     return f"{risk}; no allowed rule is below {floor:.3f}" if floor else risk
+
+
+def _log_loss(rule: Rule) -> float:
+    """Of the card's own probabilities. The certificate's risk may be under class weights."""
+    loss = 0.0
+    for tally in rule.training.tallies:
+        log_odds = rule.calibration.slope * (tally.total - rule.calibration.midpoint)
+        loss += tally.samples * np.logaddexp(0, log_odds) - tally.positives * log_odds
+    return loss / rule.training.samples
 
 
 def _risk_at(rule: Rule, total: int) -> float:
