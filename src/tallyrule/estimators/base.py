@@ -13,7 +13,7 @@ from sklearn.utils.validation import check_is_fitted, column_or_1d, validate_dat
 from tallyrule.errors import InputError, listing, warn
 from tallyrule.rule.model import Label, Rule
 from tallyrule.rule.samples import Samples, as_frame
-from tallyrule.solver.api import checked_weights, first_non_finite
+from tallyrule.solver.api import checked_weights, first_non_finite, generator
 
 
 @dataclass(frozen=True, eq=False)
@@ -120,9 +120,7 @@ class RuleClassifier(ClassifierMixin, BaseEstimator):
         codes = self._class_codes(y, samples)
         self._orientation = 1 if positive is None or self._class_index(positive) else -1
         if groups is not None:
-            groups = pd.factorize(np.ravel(groups), sort=True)[0]
-            if len(groups) != len(samples) or groups.min() < 0:
-                raise InputError("groups must give a group for every sample.")
+            groups = group_codes(groups, len(samples))[0]
         weight = checked_weights(sample_weight, len(samples))
         data = Labelled(samples, 2.0 * codes - 1, weight, groups).reweighted(weight)
         if data.y.min() == data.y.max():
@@ -186,6 +184,14 @@ class RuleClassifier(ClassifierMixin, BaseEstimator):
             )
 
 
+def group_codes(groups: Any, n_samples: int) -> tuple[np.ndarray, list[object]]:
+    """Each sample's group as a position in the groups' sorted names, and those names."""
+    codes, names = pd.factorize(np.ravel(groups), sort=True)
+    if len(codes) != n_samples or codes.min() < 0:
+        raise InputError("groups must give a group for every sample.")
+    return codes, list(names)
+
+
 def _reordered(first: pd.Index, second: pd.Index) -> bool:
     return not first.equals(second) and first.is_unique and set(first) == set(second)
 
@@ -205,10 +211,4 @@ def finite_matrix(samples: Samples, names: list[str]) -> Any:
 def seed_of(random_state: Any) -> int:
     if isinstance(random_state, np.random.RandomState):
         return int(random_state.randint(2**31))
-    try:
-        return int(np.random.default_rng(random_state).integers(2**31))
-    except (TypeError, ValueError):
-        raise InputError(
-            "random_state must be None, a whole number from 0 up, or a generator; "
-            f"got {random_state!r}."
-        ) from None
+    return int(generator(random_state).integers(2**31))

@@ -94,8 +94,9 @@ def _nearest_rule(model: RuleClassifier, X: Any, y: Any, groups: Any) -> tuple[R
     """A fold's rule, and whether it meets the floors. One hard fold must not end the run."""
     with suppress(UnmetFloors):
         return learn(variant(model), X, y, groups), True
-    with suppress(UnmetFloors):
-        return learn(variant(model, min_specificity=None), X, y, groups), False
+    if model.get_params()["min_specificity"] is not None:
+        with suppress(UnmetFloors):
+            return learn(variant(model, min_specificity=None), X, y, groups), False
     return learn(variant(model, min_specificity=None, min_sensitivity=None), X, y, groups), False
 
 

@@ -9,6 +9,7 @@ import pandas as pd
 from scipy import stats
 
 from tallyrule.evaluation.splits import has_both, independent_shares
+from tallyrule.intervals import Z, wilson
 
 METRICS = {
     "auc": "AUC",
@@ -19,7 +20,6 @@ METRICS = {
     "brier": "Brier score",
     "log_loss": "Log loss",
 }
-Z = float(stats.norm.ppf(0.975))
 LEAST_FREEDOM = 4
 SIGNIFICANT = 0.05
 # With fewer shuffles than this, no p-value can be significant.
@@ -140,14 +140,6 @@ def share_interval(name: str, values: np.ndarray, evidence: Evidence) -> Interva
     if 0 < mean < 1:
         doubt = max(doubt, (mean - low) ** 2 / (mean * (1 - mean)))
     return mean, *wilson(mean, doubt)
-
-
-def wilson(share: float, doubt: float) -> tuple[float, float]:
-    """The ends of Wilson's interval, where `doubt` is z² over the number of trials."""
-    centre = share + doubt / 2
-    reach = math.sqrt(doubt * share * (1 - share) + doubt**2 / 4)
-    low, high = (centre - reach) / (1 + doubt), (centre + reach) / (1 + doubt)
-    return float(np.clip(low, 0, share)), float(np.clip(high, share, 1))
 
 
 def _mean(values: np.ndarray) -> float:

@@ -20,7 +20,7 @@ from tallyrule.errors import (
     listing,
     warn,
 )
-from tallyrule.estimators.base import RuleClassifier, seed_of
+from tallyrule.estimators.base import RuleClassifier, group_codes, seed_of
 from tallyrule.estimators.signature import SignatureClassifier
 from tallyrule.evaluation.external import score_cohort
 from tallyrule.evaluation.fits import Shuffle, folds_of
@@ -226,10 +226,8 @@ def _warn_of_repeats(ids: pd.Index) -> None:
 def _group_codes(groups: Any, order: np.ndarray) -> tuple[np.ndarray | None, list[object]]:
     if groups is None:
         return None, []
-    codes, names = pd.factorize(np.ravel(groups), sort=True)
-    if len(codes) != len(order) or codes.min() < 0:
-        raise InputError("groups must give a group for every sample.")
-    return codes[order], list(names)
+    codes, names = group_codes(groups, len(order))
+    return codes[order], names
 
 
 def _splitter(

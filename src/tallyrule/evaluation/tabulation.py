@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
@@ -10,6 +11,7 @@ from tallyrule.evaluation.fits import Fold, Outcome
 from tallyrule.evaluation.metrics import (
     Answers,
     Evidence,
+    auc,
     mean_interval,
     share_interval,
     summary,
@@ -80,9 +82,9 @@ class Tabulation:
         return [outcome.answers[model] for outcome in self.outcomes]
 
     def _aucs(self, model: str) -> np.ndarray:
-        return np.array([answers.metrics()["auc"] for answers in self._answers(model)])
+        return np.array([auc(fold.positive, fold.score) for fold in self._answers(model)])
 
-    @property
+    @cached_property
     def _evidence(self) -> Evidence:
         return Evidence.of(self._answers("rule"), self.study.positive, self.study.splitter.groups)
 

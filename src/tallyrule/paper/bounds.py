@@ -12,8 +12,8 @@ from scipy.optimize import brentq
 from scipy.special import gammaln, logsumexp, rel_entr
 
 from tallyrule.errors import InputError, check_choice, check_positive, check_whole
-from tallyrule.paper.arguments import check_delta, check_not_negative, dense, generator
-from tallyrule.solver.api import Weights, array_problem
+from tallyrule.paper.arguments import check_delta, check_not_negative, dense
+from tallyrule.solver.api import Weights, array_problem, generator
 from tallyrule.solver.rounding import Potential
 
 

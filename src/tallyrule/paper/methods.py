@@ -104,7 +104,7 @@ def _l1_svm(problem: Problem, margin: float, signed: bool) -> Linear:
 
 
 def _with_intercept(problem: Problem, margin: float, coef: np.ndarray) -> Linear:
-    return Linear(coef, sum(HingeFit.of(problem, margin, coef).intercept_range()) / 2)
+    return Linear(coef, HingeFit.of(problem, margin, coef).central_intercept())
 
 
 def _exact(problem: Problem, margin: float, deadline: Deadline) -> Linear:

@@ -5,7 +5,8 @@ from typing import Any
 import numpy as np
 
 from tallyrule.errors import InputError, check_whole
-from tallyrule.paper.arguments import check_not_negative, generator
+from tallyrule.paper.arguments import check_not_negative
+from tallyrule.solver.api import generator
 
 
 def make_synthetic(

@@ -8,7 +8,8 @@ import numpy as np
 
 from tallyrule.decimals import written
 from tallyrule.errors import counted
-from tallyrule.rule.model import Rule, Tally
+from tallyrule.intervals import Z, wilson
+from tallyrule.rule.model import Rule
 from tallyrule.rule.names import quoted, short_names
 from tallyrule.rule.samples import Samples
 from tallyrule.rule.terms import Category, Condition, Log, Missing, Presence, Term
@@ -163,22 +164,15 @@ def _risk_table(rule: Rule, positive: str) -> tuple[tuple[str, ...], ...]:
     for total in reachable_totals(rule):
         observed = ("no samples", "", "")
         if tally := seen.get(total):
-            low, high = _wilson_interval(tally)
+            rate = tally.positives / tally.samples
+            low, high = wilson(rate, Z**2 / tally.samples)
             observed = (
                 f"{tally.positives:,.0f} of {tally.samples:,.0f}",
-                f"{tally.positives / tally.samples:.0%}",
+                f"{rate:.0%}",
                 f"{min(low, 0.99):.0%} to {max(high, 0.01):.0%}",  # never rounded to certainty
             )
         rows.append((str(total), _percent(_risk_at(rule, total)), *observed))
     return tuple(rows)
-
-
-def _wilson_interval(tally: Tally) -> tuple[float, float]:
-    z = 1.959964
-    centre = tally.positives + z**2 / 2
-    spread = tally.positives * (1 - tally.positives / tally.samples)
-    half = z * math.sqrt(max(spread, 0) + z**2 / 4)
-    return max(centre - half, 0) / (tally.samples + z**2), (centre + half) / (tally.samples + z**2)
 
 
 def _fit(rule: Rule, positive: str) -> tuple[str, ...]:

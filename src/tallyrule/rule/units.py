@@ -58,13 +58,17 @@ class Abundances:
     def _known(self, samples: Samples) -> list[str]:
         return [name for name in self.features if name in samples]
 
+    def _mostly_in(self, table: np.ndarray) -> bool:
+        """Whether a table of known features holds most of them."""
+        return 2 * table.shape[1] > len(self.features)
+
     def _converted(self, values: np.ndarray, samples: Samples, n_needed: int) -> np.ndarray:
         if self.proportions and TOTAL_COLUMN in samples and TOTAL_COLUMN not in self.features:
             return _shares(values, samples.numbers(TOTAL_COLUMN), samples)
         known = self._known(samples)
         table = samples.matrix(known)
         # The rule's own few columns say nothing about a sample's total.
-        has_totals = len(known) > n_needed or 2 * len(known) > len(self.features)
+        has_totals = len(known) > n_needed or self._mostly_in(table)
         if self.proportions:
             if not has_totals:
                 raise InputError(
@@ -77,7 +81,7 @@ class Abundances:
         totals = _totals(table)
         found = self._unit_of(table, totals, has_totals)
         if has_totals:
-            self._warn_of_odd_totals(totals, found, samples)
+            self._warn_of_odd_totals(table, totals, found, samples.ids)
         if found == self.unit:
             return values
         mismatch = (
@@ -93,18 +97,17 @@ class Abundances:
             return _shares(values, totals, samples) * WHOLE[self.unit]
         raise InputError(f"{mismatch}. Give them in the same unit, or fit the rule on this one.")
 
-    def _warn_of_odd_totals(self, totals: np.ndarray, found: Unit, samples: Samples) -> None:
+    def _warn_of_odd_totals(
+        self, table: np.ndarray, totals: np.ndarray, found: Unit, ids: pd.Index
+    ) -> None:
         if found == "percent" and (odd := (totals > 0.3) & (totals <= ROUNDING_SLACK)).any():
             warn(
-                f"Taking all samples as percent, but {listing(samples.ids[odd], 3)} add up to 1 "
+                f"Taking all samples as percent, but {listing(ids[odd], 3)} add up to 1 "
                 "or less. If those are fractions, score them apart from the others."
             )
-        typical, mostly_there = (
-            np.median(totals),
-            2 * len(self._known(samples)) > len(self.features),
-        )
+        typical = np.median(totals)
         alike = 1 / 3 < typical / self.typical_total < 3
-        if found == self.unit and found not in WHOLE and mostly_there and not alike:
+        if found == self.unit and found not in WHOLE and self._mostly_in(table) and not alike:
             warn(
                 "The rule reads values as they are, and its training samples added up to about "
                 f"{self.typical_total:.3g}. These add up to about {typical:.3g}, which shifts "
@@ -120,7 +123,7 @@ class Abundances:
         if self.unit in WHOLE and totals.max() > WHOLE[self.unit] * ROUNDING_SLACK:
             # One sample a little over the whole is a flaw in that sample, not another unit.
             return self.unit if typical < 2 * WHOLE[self.unit] else found
-        mostly_there = 2 * table.shape[1] > len(self.features)
+        mostly_there = self._mostly_in(table)
         adds_up = found in WHOLE and typical > (0.3 if mostly_there else 0.8) * WHOLE[found]
         if self.unit == "abundance":
             alike = 1 / 30 < typical / self.typical_total < 30

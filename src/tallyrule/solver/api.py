@@ -165,3 +165,13 @@ def class_factors(class_weight: Any, classes: Any, y: np.ndarray, weight: np.nda
 def check_jobs(n_jobs: Any) -> None:
     if n_jobs is not None and (not isinstance(n_jobs, int | np.integer) or n_jobs == 0):
         raise InputError(f"n_jobs must be None or a whole number other than 0; got {n_jobs!r}.")
+
+
+def generator(random_state: Any) -> np.random.Generator:
+    try:
+        return np.random.default_rng(random_state)
+    except (TypeError, ValueError):
+        raise InputError(
+            "random_state must be None, a whole number from 0 up, or a generator; "
+            f"got {random_state!r}."
+        ) from None

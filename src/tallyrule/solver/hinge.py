@@ -26,9 +26,9 @@ class HingeFit:
     def of(cls, problem: Problem, margin: float, coef: np.ndarray) -> "HingeFit":
         return cls(problem, margin, coef, problem.matrix.scores(coef))
 
-    def intercept_range(self) -> tuple[float, float]:
-        """The lowest and highest intercept that give the least risk."""
-        return self.intercept, _intercept(self.problem, self.margin, self.scores, 1e-12)
+    def central_intercept(self) -> float:
+        """Halfway between the lowest and highest intercept that give the least risk."""
+        return (self.intercept + _intercept(self.problem, self.margin, self.scores, 1e-12)) / 2
 
     def changed(self, column: int, weight: int) -> "HingeFit":
         coef = self.coef.copy()

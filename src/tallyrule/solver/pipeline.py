@@ -54,7 +54,7 @@ def solve(problem: Problem, settings: Settings) -> Solution:
     bound = relaxed.bound.value
     if settings.method == "exact":
         fit, bound = prove(fit, relaxed.bound, settings.deadline)
-    intercept = sum(fit.intercept_range()) / 2
+    intercept = fit.central_intercept()
     return Solution(fit.coef, intercept, fit.risk, min(bound, fit.risk), fit.margin)
 
 
