@@ -2,7 +2,7 @@
 
 import hashlib
 import json
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import msgspec
 
@@ -115,20 +115,41 @@ class Training:
 
 
 @dataclass(frozen=True)
+class GroupFigures:
+    """The samples in one risk group."""
+
+    samples: float
+    events: float
+    # Kaplan and Meier's risk by each horizon, with its 95% interval. None is past the follow-up.
+    risks: tuple[tuple[float, float, float] | None, ...]
+
+
+@dataclass(frozen=True)
+class Figures:
+    """What `Training` is for two classes, for any other outcome."""
+
+    samples: float
+    counts: tuple[float, ...]  # of the events, or of each class
+    measures: dict[str, float]  # named as `validate` names them
+    held_out: dict[str, float] = field(default_factory=dict)  # in the folds that calibrated it
+    groups: tuple[GroupFigures, ...] = ()
+    recalibration: Recalibration | None = None
+    adjusted_for: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
 class Evidence:
     """Figures that hold for the rule with this fingerprint. None binds them to the next Rule."""
 
-    training: Training
+    training: Training | Figures
     fingerprint: str | None = None
 
 
-def fingerprint_of(document: schema.Document, inputs: Inputs) -> str:
+def fingerprint_of(document: schema.Document | schema.OutcomeDocument, inputs: Inputs) -> str:
     """A short hash of whatever affects predictions. Saved files hold it, so it must not change."""
-    calibration, abundances = document.calibration, document.abundances
+    abundances = document.abundances
     essence: list[object] = [
-        sorted(map(_essence, msgspec.to_builtins(document.terms))),
-        [document.positive, document.negative, document.threshold],
-        calibration and [calibration.slope, calibration.midpoint],
+        *_arithmetic(document),
         abundances and [abundances.unit, abundances.proportions, sorted(abundances.features)],
         sorted(
             [column.name, column.type == "abundance", column.case_matters, sorted(column.missing)]
@@ -137,9 +158,24 @@ def fingerprint_of(document: schema.Document, inputs: Inputs) -> str:
     ]
     if abundances and abundances.excluded:
         essence.append(sorted(abundances.excluded))
-    if document.groups:
+    if isinstance(document, schema.Document) and document.groups:
         essence.append({"groups": [group.start for group in document.groups[1:]]})
     return hashlib.sha256(json.dumps(essence).encode()).hexdigest()[:12]
+
+
+def _arithmetic(document: schema.Document | schema.OutcomeDocument) -> list[object]:
+    """The terms, and what their total means. Words that only the card shows are left out."""
+    terms = list(map(_essence, msgspec.to_builtins(document.terms)))
+    if isinstance(document, schema.Document):
+        calibration = document.calibration
+        classes = [document.positive, document.negative, document.threshold]
+        return [sorted(terms), classes, calibration and [calibration.slope, calibration.midpoint]]
+    outcome = msgspec.to_builtins(document.outcome)
+    rows = outcome.pop("points", [()] * len(terms))
+    starts = [group["start"] for group in outcome.pop("groups", ())[1:]]
+    words = "name", "unit", "event", "time_unit"
+    numbers = sorted((name, value) for name, value in outcome.items() if name not in words)
+    return [sorted(zip(terms, rows, strict=True)), numbers, starts]
 
 
 def _essence(term: dict) -> str:

@@ -14,17 +14,19 @@ from tallyrule.errors import InputError, listing, warn
 from tallyrule.files import PathLike, write_atomically
 from tallyrule.rule import schema
 from tallyrule.rule.abundances import Abundances
-from tallyrule.rule.evidence import Evidence, Training, fingerprint_of
-from tallyrule.rule.inputs import Inputs
-from tallyrule.rule.kinds import STYLES, Style
-from tallyrule.rule.outcome import Calibration, Label, TwoClasses
+from tallyrule.rule.evidence import Evidence, Figures, Training, fingerprint_of
+from tallyrule.rule.inputs import Inputs, Reading
+from tallyrule.rule.kinds import MAX_POINTS, STYLES, Style
+from tallyrule.rule.outcome import Calibration, Label, Outcome, SeveralClasses, TwoClasses
 from tallyrule.rule.samples import as_samples
-from tallyrule.rule.terms import Term
+from tallyrule.rule.terms import Term, total_of
 
 
 @dataclass(frozen=True, init=False)
 class Rule:
-    """Predict `positive` if the terms add up to at least `threshold`, else `negative`.
+    """Terms to add up, and an `outcome` that says what their total means.
+
+    With two classes, it predicts `positive` for a total of at least `threshold`, else `negative`.
 
     Samples can be a DataFrame, one sample as a dict or Series, or an array whose columns count
     as `x0`, `x1`, ... Columns match by name, so their order and any extra ones do not matter.
@@ -34,7 +36,7 @@ class Rule:
     kind: str
     inputs: Inputs
     terms: tuple[Term, ...]
-    outcome: TwoClasses
+    outcome: Outcome
     evidence: Evidence | None
 
     def __init__(
@@ -42,17 +44,16 @@ class Rule:
         kind: str,
         inputs: Inputs,
         terms: Iterable[Term],
-        outcome: TwoClasses,
+        outcome: Outcome,
         evidence: Evidence | None = None,
         **of_outcome: Any,  # so that `dataclasses.replace(rule, threshold=3)` works
     ) -> None:
         """However a rule comes about, it is checked here. Whatever is built can be saved."""
         if kind not in STYLES:
             raise InputError(f"the kind {kind!r} is none of {listing(STYLES)}")
-        terms, outcome = tuple(terms), replace(outcome, **of_outcome)
+        terms, outcome = tuple(terms), replace(outcome, **of_outcome)  # type: ignore[type-var]
         STYLES[kind].check(terms)
-        if outcome.groups and not STYLES[kind].whole:
-            raise InputError("risk groups need whole totals, which a signature does not have")
+        _check_outcome(outcome, STYLES[kind], terms)
         parts = vars(self)  # the class is frozen
         parts.update(kind=kind, inputs=inputs.for_terms(terms), terms=terms, outcome=outcome)
         parts.update(evidence=evidence)
@@ -93,24 +94,52 @@ class Rule:
         return self.abundances.unit if self.abundances else None
 
     @property
+    def two_classes(self) -> TwoClasses:
+        """The outcome, for what only a rule for two classes can do."""
+        if not isinstance(self.outcome, TwoClasses):
+            raise InputError(
+                f"This rule is for {self.outcome.noun}, so it has no positive class or threshold."
+            )
+        return self.outcome
+
+    @property
     def positive(self) -> Label:
-        return self.outcome.positive
+        return self.two_classes.positive
 
     @property
     def negative(self) -> Label:
-        return self.outcome.negative
+        return self.two_classes.negative
 
     @property
     def threshold(self) -> float:
-        return self.outcome.threshold
+        return self.two_classes.threshold
 
     @property
     def calibration(self) -> Calibration | None:
-        return self.outcome.calibration
+        return self.outcome.calibration if isinstance(self.outcome, TwoClasses) else None
 
     @property
     def training(self) -> Training | None:
-        return self.evidence.training if self.evidence else None
+        """What was measured of a rule for two classes."""
+        measured = self.evidence and self.evidence.training
+        return measured if isinstance(measured, Training) else None
+
+    @property
+    def figures(self) -> Figures | None:
+        """What was measured of a rule for any other outcome."""
+        measured = self.evidence and self.evidence.training
+        return measured if isinstance(measured, Figures) else None
+
+    @cached_property
+    def sums(self) -> tuple[tuple[Term, ...], ...]:
+        """The terms of each total: one list for each of several classes, or else just one."""
+        if not isinstance(self.outcome, SeveralClasses):
+            return (self.terms,)
+        rows: list[tuple[Any, Any]] = list(zip(self.terms, self.outcome.points, strict=True))
+        return tuple(
+            tuple(replace(term, points=row[k]) for term, row in rows if row[k])
+            for k in range(len(self.outcome.classes))
+        )
 
     @cached_property
     def fingerprint(self) -> str:
@@ -118,18 +147,33 @@ class Rule:
         return fingerprint_of(document_of(self), self.inputs)
 
     def score(self, samples: Any) -> np.ndarray:
-        """Each sample's sum of terms, which rises toward `positive`. An empty sample has NaN."""
+        """Each sample's total, which rises with the risk, the grade or the number.
+
+        Several classes have a column each. An empty sample has NaN.
+        """
         reading = self.inputs.read(as_samples(samples))
-        return np.where(reading.empty, np.nan, reading.totals(self.terms))
+        return np.where(reading.empty, np.nan, self.totals(reading).T).T
+
+    def totals(self, reading: Reading) -> np.ndarray:
+        """The card's arithmetic on samples that `inputs` has read, empty ones too."""
+        totals = reading.totals(self.terms)  # which also gives the reading's warnings
+        if isinstance(self.outcome, SeveralClasses):
+            by_class = [total_of(terms, reading.samples) for terms in self.sums]
+            return np.column_stack(by_class) + self.outcome.starts
+        return totals
 
     def probability(self, samples: Any) -> np.ndarray:
-        """Each sample's probability of the positive class, or NaN if the rule gives none."""
-        if self.calibration is None:
+        """Each sample's probability of the positive class, or NaN if the rule gives none.
+
+        Other outcomes have a column for each class, or for the risk by each horizon.
+        """
+        probabilities = self.outcome.probability(self.score(samples))
+        if not self.outcome.has_probabilities:
             warn("This rule has no probabilities. `recalibrate` fits them from labelled samples.")
-        return self.outcome.probability(self.score(samples))
+        return probabilities
 
     def predict(self, samples: Any) -> np.ndarray:
-        """Each sample's class. An empty sample has None."""
+        """Each sample's class, number or, for survival, risk group. An empty sample has None."""
         return self.classify(self.score(samples))
 
     def explain(self, samples: Any) -> pd.DataFrame:
@@ -188,21 +232,41 @@ class Rule:
         return card_of(self).as_text()
 
 
-def document_of(rule: Rule) -> schema.Document:
+def _check_outcome(outcome: Outcome, style: Style, terms: tuple[Term, ...]) -> None:
+    if isinstance(outcome, TwoClasses) and outcome.groups and not style.whole:
+        raise InputError("risk groups need whole totals, which a signature does not have")
+    if not isinstance(outcome, SeveralClasses):
+        return
+    if style.ticked:
+        raise InputError("a checklist has one count, so it cannot tell several classes apart")
+    if len(outcome.points) != len(terms) or any(term.points != 1 for term in terms):
+        raise InputError("for several classes, each term has 1 point and a row in the outcome")
+    least = 0 if style.banded else -MAX_POINTS
+    if not all(least <= points <= MAX_POINTS for row in outcome.points for points in row):
+        raise InputError(f"points must be from {least} to {MAX_POINTS}")
+    if style.whole and any(start % 1 for start in outcome.starts):
+        raise InputError("where points are whole, each class must start at a whole number")
+
+
+def document_of(rule: Rule) -> schema.Document | schema.OutcomeDocument:
     """The rule as its file holds it. A value that the file could not hold is an error."""
+    outcome, layout = vars(rule.outcome), schema.Document
+    if not isinstance(rule.outcome, TwoClasses):
+        outcome = {"outcome": {"type": rule.outcome.type, **outcome}}
+        layout = schema.OutcomeDocument  # type: ignore[assignment]
     fields = {
         "kind": rule.kind,
         "inputs": rule.inputs.columns,
         "abundances": rule.abundances,
         "array_width": rule.inputs.array_width,
         "terms": [term.record() for term in rule.terms],
-        **vars(rule.outcome),
-        "training": rule.training,
+        **outcome,
+        "training": rule.evidence and rule.evidence.training,
         "fingerprint": rule.evidence and rule.evidence.fingerprint,
     }
     try:
         plain = msgspec.to_builtins(fields, enc_hook=np.generic.item)
         msgspec.json.encode(plain)  # Python's text can hold what UTF-8 cannot
-        return msgspec.convert(plain, schema.Document)
+        return msgspec.convert(plain, layout)
     except (msgspec.ValidationError, UnicodeError) as error:
         raise InputError(f"a rule cannot hold this value: {error}") from None

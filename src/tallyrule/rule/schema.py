@@ -177,11 +177,17 @@ class Abundances(Record):
     excluded: tuple[str, ...] = ()
 
 
+Terms = tuple[Raw | Log | Presence | Standard | SimpleCondition | And | Or, ...]
+Width = Annotated[int, Meta(ge=1, le=2**63 - 1)]
+
+
 class Document(Record):
+    """A rule for two classes, whose outcome stands at the top level, as it did in version 1."""
+
     kind: str
     positive: Label
     negative: Label
-    terms: tuple[Raw | Log | Presence | Standard | SimpleCondition | And | Or, ...]
+    terms: Terms
     threshold: Number
     calibration: Calibration | None
     inputs: tuple[Column, ...]
@@ -189,4 +195,70 @@ class Document(Record):
     fingerprint: str | None  # of the rule that `training` was measured on
     abundances: Abundances | None
     groups: tuple[RiskGroup, ...] = ()
-    array_width: Annotated[int, Meta(ge=1, le=2**63 - 1)] | None = None
+    array_width: Width | None = None
+
+
+class Outcome(Record, tag_field="type"):
+    pass
+
+
+class Survival(Outcome, tag="survival"):
+    horizons: tuple[Positive, ...]
+    slope: Positive | None
+    centre: Number
+    baseline: tuple[Annotated[float, Meta(gt=0, lt=1)], ...]
+    groups: tuple[RiskGroup, ...]
+    event: str
+    time_unit: str | None
+
+
+class OrderedClasses(Outcome, tag="ordinal"):
+    classes: tuple[Label, ...]
+    cuts: tuple[Number, ...]
+    slope: Positive | None
+    midpoints: tuple[Number, ...]
+    name: str
+
+
+class SeveralClasses(Outcome, tag="multiclass"):
+    classes: tuple[Label, ...]
+    points: tuple[tuple[Whole, ...], ...]
+    starts: tuple[Number, ...]
+    slope: Positive | None
+    name: str
+
+
+class Line(Outcome, tag="continuous"):
+    intercept: Number
+    slope: Positive
+    name: str
+    unit: str | None
+
+
+class GroupFigures(Record):
+    samples: Number
+    events: Number
+    risks: tuple[tuple[Number, Number, Number] | None, ...]
+
+
+class Figures(Record):
+    samples: Positive
+    counts: tuple[Number, ...]
+    measures: dict[str, Number]
+    held_out: dict[str, Number] = {}
+    groups: tuple[GroupFigures, ...] = ()
+    recalibration: Recalibration | None = None
+    adjusted_for: tuple[str, ...] = ()
+
+
+class OutcomeDocument(Record):
+    """A rule for any other outcome."""
+
+    kind: str
+    outcome: Survival | OrderedClasses | SeveralClasses | Line
+    terms: Terms
+    inputs: tuple[Column, ...]
+    training: Figures | None
+    fingerprint: str | None
+    abundances: Abundances | None
+    array_width: Width | None = None

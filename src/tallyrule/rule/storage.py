@@ -12,10 +12,10 @@ from tallyrule.files import PathLike, decode, located, write_atomically
 from tallyrule.rule import schema, terms
 from tallyrule.rule.abundances import Abundances
 from tallyrule.rule.columns import Column
-from tallyrule.rule.evidence import Evidence, Training
+from tallyrule.rule.evidence import Evidence, Figures, Training
 from tallyrule.rule.inputs import Inputs
 from tallyrule.rule.model import Rule, document_of
-from tallyrule.rule.outcome import Calibration, RiskGroup, TwoClasses
+from tallyrule.rule.outcome import Number, OrderedClasses, SeveralClasses, Survival, TwoClasses
 from tallyrule.rule.text import is_rule_text, parse
 
 FORMAT = "tallyrule"
@@ -66,7 +66,8 @@ def _from_json(content: bytes, path: PathLike) -> Rule:
             raise InputError("it has no valid format_version")
         for upgrade in _UPGRADES[version - 1 :]:
             document = upgrade(document)
-        return _rule(msgspec.convert(document, schema.Document))
+        layout: Any = schema.OutcomeDocument if "outcome" in document else schema.Document
+        return _rule(msgspec.convert(document, layout))
     except (InputError, msgspec.ValidationError) as error:
         raise InputError(f"{path} is a damaged rule file: {str(error)[:200]}.") from None
 
@@ -99,22 +100,29 @@ def _from_version_1(document: dict[str, Any]) -> dict[str, Any]:
 
 
 _UPGRADES = [_from_version_1]
+_OUTCOMES: dict[type, type] = {
+    schema.Survival: Survival,
+    schema.OrderedClasses: OrderedClasses,
+    schema.SeveralClasses: SeveralClasses,
+    schema.Line: Number,
+}
 
 
-def _rule(document: schema.Document) -> Rule:
+def _rule(document: schema.Document | schema.OutcomeDocument) -> Rule:
     built = partial(msgspec.convert, from_attributes=True)
     columns = built(document.inputs, tuple[Column, ...])
     inputs = Inputs(
         columns, built(document.abundances, Abundances | None), array_width=document.array_width
     )
-    calibration = built(document.calibration, Calibration | None)
-    classes = document.positive, document.negative
-    groups = built(document.groups, tuple[RiskGroup, ...])
-    outcome = TwoClasses(*classes, document.threshold, calibration, groups)
+    measured: Any = Training
+    if isinstance(document, schema.Document):
+        outcome: Any = built(document, TwoClasses)
+    else:
+        outcome, measured = built(document.outcome, _OUTCOMES[type(document.outcome)]), Figures
     evidence = None
     if document.training:
         fingerprint = None if document.fingerprint == _UNSTAMPED else document.fingerprint or ""
-        evidence = Evidence(built(document.training, Training), fingerprint)
+        evidence = Evidence(built(document.training, measured), fingerprint)
     return Rule(document.kind, inputs, map(_term, document.terms), outcome, evidence)
 
 

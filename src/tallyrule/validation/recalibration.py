@@ -67,7 +67,7 @@ def recalibrate(
     if risk_threshold is not None:
         threshold = _threshold_at(risk_threshold, calibration, rule.style.whole)
     moved = threshold is not None and threshold != rule.threshold
-    outcome = replace(rule.outcome, calibration=calibration)
+    outcome = replace(rule.two_classes, calibration=calibration)
     outcome = outcome if threshold is None else replace(outcome, threshold=float(threshold))
     origin = Recalibration(cohort_name, kept_slope=intercept_only, moved_threshold=moved)
     training = _figures(answers, outcome.threshold, rule.style.whole, origin)

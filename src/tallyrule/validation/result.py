@@ -29,7 +29,7 @@ class Validation(Performance):
 
     @cached_property
     def predictions(self) -> pd.DataFrame:
-        classes = self.rule.outcome.classes
+        classes = self.rule.two_classes.classes
         return sample_table(self.sample_ids, self.overall.predictions, self.rule.threshold, classes)
 
     @property

@@ -7,7 +7,7 @@ from dataclasses import replace
 from itertools import count
 
 from tallyrule.decimals import written
-from tallyrule.rule import terms
+from tallyrule.rule import schema, terms
 from tallyrule.rule.abundances import UNIT_NAMES
 from tallyrule.rule.columns import Column
 from tallyrule.rule.inputs import Inputs
@@ -44,6 +44,7 @@ def write(rule: Rule) -> str:
 
 def _outcome(rule: Rule) -> Iterator[str]:
     document = document_of(rule)  # whose classes are Python's own types, never NumPy's
+    assert isinstance(document, schema.Document)
     yield f"positive: {_class(document.positive)}"
     yield f"negative: {_class(document.negative)}"
     yield f"threshold: {_number(rule.threshold)}"

@@ -1,17 +1,14 @@
-"""What a rule's total means."""
+"""The total tells two classes apart."""
 
 import math
 from dataclasses import dataclass
-from itertools import pairwise
 from typing import Any
 
 import numpy as np
 
 from tallyrule.errors import InputError
+from tallyrule.rule.outcome.base import Label, Outcome, RiskGroup, as_array, check_groups
 from tallyrule.rule.schema import Source
-
-Label = str | bool | int | float
-MAX_GROUPS = 10
 
 
 @dataclass(frozen=True)
@@ -31,17 +28,11 @@ class Calibration:
 
 
 @dataclass(frozen=True)
-class RiskGroup:
-    """The totals from `start` up to the next group's. The first group also takes any below it."""
-
-    name: str
-    start: float
-    action: str | None = None
-
-
-@dataclass(frozen=True)
-class TwoClasses:
+class TwoClasses(Outcome):
     """A total of at least `threshold` means `positive`, and a lower one `negative`."""
+
+    type = "binary"
+    noun = "two classes"
 
     positive: Label
     negative: Label
@@ -52,18 +43,16 @@ class TwoClasses:
     def __post_init__(self) -> None:
         if self.positive == self.negative or str(self.positive) == str(self.negative):
             raise InputError("the two classes are the same")
-        if len(self.groups) > MAX_GROUPS:
-            raise InputError(f"a rule can have at most {MAX_GROUPS} risk groups")
-        if len({group.name for group in self.groups if group.name.strip()}) < len(self.groups):
-            raise InputError("each risk group needs a name of its own")
-        if any(first.start >= second.start for first, second in pairwise(self.groups)):
-            raise InputError("each risk group must start at a higher total than the one before")
+        check_groups(self.groups)
 
     @property
     def classes(self) -> np.ndarray:
         """The negative class and the positive one, each in its own type."""
-        alike = type(self.positive) is type(self.negative)
-        return np.array([self.negative, self.positive], dtype=None if alike else object)
+        return as_array([self.negative, self.positive])
+
+    @property
+    def has_probabilities(self) -> bool:
+        return self.calibration is not None
 
     def classify(self, scores: np.ndarray) -> np.ndarray:
         """The class that goes with each score, or None where there is no score."""
@@ -71,13 +60,12 @@ class TwoClasses:
         unscored = np.isnan(scores)
         return np.where(unscored, np.array(None), classes) if unscored.any() else classes
 
-    def group_of(self, scores: np.ndarray) -> np.ndarray:
-        """Each score's position in `groups`, or -1 where there is no score or no group."""
-        places = np.searchsorted([group.start for group in self.groups[1:]], scores, side="right")
-        return np.where(np.isnan(scores) | (not self.groups), -1, places)
-
     def probability(self, scores: np.ndarray) -> np.ndarray:
         """The probability of `positive` at each score, or NaN if the rule has none."""
         if self.calibration is None:
             return np.full(len(scores), np.nan)
         return self.calibration.probability(scores)
+
+    def answers(self, scores: np.ndarray) -> dict[str, np.ndarray]:
+        probability, prediction = self.probability(scores), self.classify(scores)
+        return {"score": scores, "probability": probability, "prediction": prediction}
