@@ -1,0 +1,58 @@
+"""Kaplan and Meier's estimate of the risk of an event, when some follow-up ends without it."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from tallyrule.measures.intervals import Z, unseen
+
+
+@dataclass(frozen=True, eq=False)
+class KaplanMeier:
+    """Whoever was censored at the time of an event was still at risk of it."""
+
+    times: np.ndarray  # distinct, and rising
+    events: np.ndarray  # at each time
+    leaving: np.ndarray  # those whose follow-up ended at each time, either way
+
+    @cached_property
+    def at_risk(self) -> np.ndarray:
+        return np.cumsum(self.leaving[::-1])[::-1]
+
+    def at_risk_at(self, times: ArrayLike) -> np.ndarray:
+        """How many were followed at least so long."""
+        return np.append(self.at_risk, 0)[np.searchsorted(self.times, times)]
+
+    def risk_by(self, horizons: ArrayLike, effect: float = 1) -> np.ndarray:
+        """A row for each horizon: the risk, and the low and high end of its 95% interval.
+
+        The interval is Greenwood's on the log-log scale, under a design effect. Past the
+        follow-up all three are NaN, unless everyone had the event by then.
+        """
+        horizons = np.atleast_1d(np.asarray(horizons, float))
+        passed, spared = np.searchsorted(self.times, horizons, "right"), self.at_risk - self.events
+        with np.errstate(divide="ignore", invalid="ignore"):
+            hazard = np.append(0, -np.cumsum(np.log(spared / self.at_risk)))[passed]
+            variance = np.append(0, np.cumsum(self.events / (self.at_risk * spared)))[passed]
+            factor = np.exp(Z * np.sqrt(variance * effect) / hazard)
+            rows = 0.0 - np.expm1(-np.column_stack([hazard, hazard / factor, hazard * factor]))
+        # At a risk of 0 or 1 the variance says nothing, so the interval goes by the counts.
+        for row in np.flatnonzero(hazard == 0):
+            rows[row] = 0, 0, unseen(float(self.at_risk_at(horizons[row])) / effect)
+        rows[np.isinf(hazard)] = 1, 1 - unseen(float(self.events.sum()) / effect), 1
+        rows[(passed == len(self.times)) & ~np.isin(horizons, self.times) & (hazard < np.inf)] = (
+            np.nan
+        )
+        return rows
+
+
+def kaplan_meier(
+    time: np.ndarray, event: np.ndarray, weight: np.ndarray | None = None
+) -> KaplanMeier:
+    """`weight` is how many samples each row stands for."""
+    weight = np.ones(len(time)) if weight is None else np.asarray(weight, float)
+    times, place = np.unique(time, return_inverse=True)
+    events, leaving = np.bincount(place, weight * event), np.bincount(place, weight)
+    return KaplanMeier(times[leaving > 0], events[leaving > 0], leaving[leaving > 0])
