@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 _INVISIBLE = re.compile(r"\x1b\[[\d;]*m|[\x00-\x08\x0e-\x1f\x7f\u200b\ufeff]")
 _WORD_BREAK = re.compile(r"(?<=\w)[\s_.|;-]+(?=\w)")
@@ -45,6 +45,22 @@ def folded(text: str) -> str:
 def loose(name: str) -> str:
     """What spellings of one name share: `Body site`, `body-site` and `BodySite`."""
     return _WORD_BREAK.sub("", folded(tidy(name)))
+
+
+def spaced(name: str) -> str:
+    """A name's words with spaces between them, as for `days_to_death` and `daysToDeath`."""
+    return re.sub(r"[\W_]+|(?<=[a-z])(?=[A-Z])", " ", name).strip()
+
+
+def split_among(text: str, known: Collection[str]) -> list[str]:
+    """Split at commas. A known name may hold some, so the longest run that is one is taken."""
+    pieces, names = text.split(","), []
+    while pieces:
+        runs = range(len(pieces), 1, -1)
+        length = next((n for n in runs if ",".join(pieces[:n]).strip() in known), 1)
+        names.append(",".join(pieces[:length]).strip())
+        pieces = pieces[length:]
+    return names
 
 
 def plain_value(text: str) -> str:

@@ -3,6 +3,7 @@
 from typing import Any
 
 from tallyrule.errors import InputError
+from tallyrule.names import split_among
 
 
 def size(flag: str, text: str | None) -> int | str | None:
@@ -57,14 +58,7 @@ def sign(text: str) -> tuple[str, int]:
 def group(text: str, columns: set[str]) -> tuple[int, list[str]]:
     count, colon, rest = text.partition(":")
     numbered = colon and count.isdecimal()
-    pieces, names = (rest if numbered else text).split(","), []
-    while pieces:
-        # A column's own name may hold commas, so the longest run that names one is taken.
-        runs = range(len(pieces), 1, -1)
-        length = next((n for n in runs if ",".join(pieces[:n]).strip() in columns), 1)
-        names.append(",".join(pieces[:length]).strip())
-        pieces = pieces[length:]
-    return int(count) if numbered else 1, names
+    return int(count) if numbered else 1, split_among(rest if numbered else text, columns)
 
 
 def class_weight(texts: list[str]) -> str | dict[str, float]:

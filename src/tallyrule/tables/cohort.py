@@ -1,24 +1,23 @@
 """A table's samples joined with their labels, from which columns are taken for each purpose."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from os import fspath
 
 import pandas as pd
 
 from tallyrule.abundance import Unit
 from tallyrule.errors import InputError, counted, listing
-from tallyrule.files import PathLike
 from tallyrule.frames import Declared
 from tallyrule.names import find_name, find_names, loose, repeated
 from tallyrule.tables.columns.missing import with_missing
 from tallyrule.tables.columns.taxa import one_level
 from tallyrule.tables.columns.values import categories
 from tallyrule.tables.dictionary.applying import with_dictionary
-from tallyrule.tables.dictionary.spellings import as_names, classes_as_asked
+from tallyrule.tables.dictionary.spellings import as_names
 from tallyrule.tables.formats import read_file
-from tallyrule.tables.labels.classes import choose_classes
 from tallyrule.tables.labels.joining import LabelsFile
+from tallyrule.tables.labels.labelling import Labelling
 from tallyrule.tables.layout.grid import Grid
 from tallyrule.tables.layout.identifiers import identify
 from tallyrule.tables.layout.measures import MEASURE_TAKEN, no_such_measure
@@ -30,19 +29,6 @@ from tallyrule.tables.table import Table
 from tallyrule.tables.taxonomy.naming import with_taxonomy
 
 
-@dataclass(frozen=True)
-class Labelling:
-    """Where the classes are, and which two to use."""
-
-    path: PathLike | None
-    target: str | None
-    positive: object
-    negative: object
-    sheet: str | int | None
-    id_column: str | None
-    of_rule: tuple[str, str] | None = None  # the classes of the rule that the samples are for
-
-
 @dataclass
 class Cohort:
     sheet: Sheet
@@ -50,7 +36,9 @@ class Cohort:
     metadata_source: Source
     declared: Declared
     renaming: Renaming
-    labels: pd.Series | None = None
+    outcome: str = "binary"
+    targets: list[str] = field(default_factory=list)  # the outcome's columns
+    labels: pd.Series | pd.DataFrame | None = None
     positive: str | None = None
     obstacle: str | None = None
     added: str | None = None  # a column of the metadata that no file holds
@@ -59,7 +47,7 @@ class Cohort:
     def read(
         cls, source: Source, labelling: Labelling, missing: Sequence[str], renaming: Renaming
     ) -> "Cohort":
-        roles = [name for name in (labelling.target, source.group) if name is not None]
+        roles = [name for name in (*labelling.columns.values(), source.group) if name is not None]
         if labelling.path is None:
             source = described_in = replace(source, wanted=[*source.wanted, *roles])
             sheet = identify(orient(read_file(source), source), source)
@@ -87,37 +75,8 @@ class Cohort:
         sheet = with_taxonomy(one_level(sheet, source), source)
         if renaming.columns or renaming.levels:
             sheet = renaming.apply(sheet, source)
+            renaming = renaming.with_numbers_placed(sheet, source)
         return cls(sheet, source, described_in, declared, renaming)
-
-    def take_classes(self, labelling: Labelling, others: Sequence[str] = ()) -> None:
-        """Set the labels, and leave out the samples that have none."""
-        target = labelling.target
-        if target is None and labelling.path is not None:
-            target = self._only_metadata_column(others)
-        if target is None:
-            if self.obstacle is None and (labelling.positive, labelling.negative) != (None, None):
-                raise InputError("--positive and --negative need --target or --labels.")
-            return
-        name, values = self._take(target, "--target", merge_case=True)
-        positive, negative = (
-            None if c is None else str(c) for c in (labelling.positive, labelling.negative)
-        )
-        if not self.renaming.levels_of(name):
-            asked = [c for c in (positive, negative) if c is not None] or labelling.of_rule or ()
-            values = classes_as_asked(values, self.declared.entry(name), asked, self.source)
-        file = self.metadata_source if name in self._metadata_names else self.source
-        classes = choose_classes(
-            values,
-            self.ids,
-            f"{name!r} of {file.name}",
-            positive,
-            negative,
-            self.source,
-            labelling.of_rule,
-        )
-        self.sheet = self.sheet.take_rows([row for row, c in enumerate(classes.labels) if c])
-        self.labels = self._series(list(filter(None, classes.labels)), name)
-        self.positive, self.obstacle = classes.positive, classes.obstacle
 
     def take_groups(self, group: str, keep: bool = False) -> pd.Series:
         self._check_not_target(group, "--group")
@@ -129,7 +88,7 @@ class Cohort:
                 f"of its own: {listing(alone)}."
             )
         pairs = zip(self.ids, values, strict=True)
-        return self._series([value or f"only {sample}" for sample, value in pairs], name)
+        return self.series([value or f"only {sample}" for sample, value in pairs], name)
 
     def subgroups(self, by: Sequence[str]) -> pd.DataFrame | None:
         """The columns that name subgroups. They stay where they are, and may be features too."""
@@ -164,6 +123,7 @@ class Cohort:
             self.obstacle,
             left_out,
             subgroups,
+            outcome=self.outcome,
         )
 
     @property
@@ -171,30 +131,11 @@ class Cohort:
         return self.sheet.ids or []
 
     @property
-    def _metadata_names(self) -> list[str]:
+    def metadata_names(self) -> list[str]:
         return self.sheet.metadata.names if self.sheet.metadata else []
 
-    def _series(self, values: list[str], name: str) -> pd.Series:
+    def series(self, values: list[str], name: str) -> pd.Series:
         return pd.Series(values, index=pd.Index(self.ids, name="sample"), name=name)
-
-    def _only_metadata_column(self, others: Sequence[str]) -> str | None:
-        names = [
-            name for name in self._metadata_names if name not in (self.source.group, self.added)
-        ]
-        names = [name for name in names if find_name(name, others) is None]
-        if others and not names and isinstance(values := self.sheet.values, Grid):
-            # The labels file only describes the samples, so the classes are in the table.
-            words = [values.names[j] for j in values.mostly_words.nonzero()[0]]
-            names = [name for name in words if find_name(name, others) is None]
-            if len(names) == 1:
-                self.source.note(f"Took the classes from {names[0]!r}, the only column of text.")
-        if len(names) == 1:
-            return names[0]
-        self.obstacle = (
-            f"Say which column of {self.metadata_source.name} holds the classes, with --target. "
-            f"It has {listing(names, 20) or 'none beside the identifiers'}."
-        )
-        return None
 
     def _take(self, wanted: str, flag: str, merge_case: bool) -> tuple[str, list[str | None]]:
         """Like `_column`, but no copy of it stays among the features."""
@@ -210,29 +151,31 @@ class Cohort:
     def _column(self, wanted: str, flag: str, merge_case: bool) -> tuple[str, list[str | None]]:
         """A column's name and its values as text."""
         grid, column = self.locate(wanted, flag)
-        name = grid.names[column]
+        return grid.names[column], self.texts(grid, column, merge_case)
+
+    def texts(self, grid: Grid, column: int, merge_case: bool) -> list[str | None]:
         texts = categories(grid, column, self.source if merge_case else None)
-        return name, self.renaming.recoded(name, texts)
+        return self.renaming.recoded(grid.names[column], texts)
 
     def locate(self, wanted: str, flag: str) -> tuple[Grid, int]:
         """Where a column is. The labels file's copy is preferred."""
         wanted = self.renaming.name(wanted)
         values, metadata = self.sheet.values, self.sheet.metadata
         in_values = find_name(wanted, values.names) if isinstance(values, Grid) else None
-        in_metadata = find_name(wanted, self._metadata_names)
+        in_metadata = find_name(wanted, self.metadata_names)
         if metadata and in_metadata is not None:
             grid, column, source = metadata, in_metadata, self.metadata_source
         elif isinstance(values, Grid) and in_values is not None:
             grid, column, source = values, in_values, self.source
         else:
-            raise self.metadata_source.no_column(wanted, self._metadata_names or values.names, flag)
+            raise self.metadata_source.no_column(wanted, self.metadata_names or values.names, flag)
         if grid.names[column] in repeated(grid.names):
             raise source.error(f"the column name {grid.names[column]!r} is repeated. Rename one.")
         return grid, column
 
     def spelled(self, wanted: Sequence[str], flag: str, must_exist: bool = True) -> list[str]:
         """The user's column names as the files spell them."""
-        names = [*self.sheet.values.names, *self._metadata_names]
+        names = [*self.sheet.values.names, *self.metadata_names]
         found = find_names(wanted, names)
         for name in wanted:
             self._check_not_target(name, flag)
@@ -241,11 +184,11 @@ class Cohort:
         return [names[column] for column in found.values()]
 
     def _check_not_target(self, name: str, flag: str) -> None:
-        if self.labels is not None and loose(name) == loose(str(self.labels.name)):
+        if loose(name) in map(loose, self.targets):
             raise InputError(f"{name!r} is the target, so it cannot be given to {flag}.")
 
     def metadata_columns(self, names: Sequence[str]) -> Grid | None:
-        columns = sorted(find_names(names, self._metadata_names).values())
+        columns = sorted(find_names(names, self.metadata_names).values())
         metadata = self.sheet.metadata
         return metadata.take_columns(columns) if metadata and columns else None
 

@@ -1,19 +1,21 @@
 """From a file, and perhaps its labels file, to a Table."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from os import fspath
 from typing import Any, Literal
 
 from tallyrule.abundance import UNITS, Unit
-from tallyrule.errors import check_choice, listing
+from tallyrule.errors import check_choice
 from tallyrule.files import PathLike
 from tallyrule.lineages import lineage_of
 from tallyrule.names import find_name
-from tallyrule.tables.cohort import Cohort, Labelling
+from tallyrule.tables.cohort import Cohort
+from tallyrule.tables.columns.leaks import note_follow_up_times, note_leaks
 from tallyrule.tables.columns.new_samples import Needs
-from tallyrule.tables.columns.screening import follow_up_times, leaking_columns
 from tallyrule.tables.dictionary.files import read_dictionary
+from tallyrule.tables.labels.labelling import OUTCOME_OPTIONS, Labelling
+from tallyrule.tables.outcomes import take_outcome
 from tallyrule.tables.renaming import Renaming
 from tallyrule.tables.roles import take_roles
 from tallyrule.tables.selection import features_for_a_rule, features_to_learn_from
@@ -31,6 +33,11 @@ def read_table(
     target: str | None = None,
     positive: object = None,
     negative: object = None,
+    outcome: str | None = None,
+    order: str | Sequence[object] | None = None,
+    time: str | None = None,
+    event: str | None = None,
+    time_unit: str | None = None,
     group: str | None = None,
     cohort: str | None = None,
     adjust: Names = (),
@@ -63,9 +70,14 @@ def read_table(
     ----------
     path : Delimited text, Excel, Parquet, BIOM or a profiler's output, recognised by content.
         A list of them is read as one table, with the column `table` to tell them apart.
-    labels : A second file that holds the classes, matched by sample identifier; or one for each.
-    target : The column of classes. Not needed if the labels file has only one.
+    labels : A second file that holds the outcome, matched by sample identifier; or one for each.
+    target : The column of the outcome. Not needed if the labels file has only one.
     positive, negative : The class to detect, and the one to set against it.
+    outcome : "ordinal", "multiclass" or "continuous", if the target is not two classes.
+    order : Ordered classes from the lowest, unless numbers or the file give their order.
+    time, event : For survival, the columns of how long each sample was followed, and of whether
+        that ended with the event. `positive` may name the value that is the event.
+    time_unit : Such as "days", unless the dictionary, the file or the column's name says so.
     group : A column that ties samples together, such as their patient. It is no feature.
     cohort, adjust : The column of studies or sites, and those of confounders. They are no features.
     by : Columns of either file that name subgroups, for `subgroups`.
@@ -114,12 +126,22 @@ def read_table(
         source = replace(source, dictionary=read_dictionary(dictionary, source))
     files = files_of(path, labels, taxonomy)
     labelling = Labelling(
-        files[0].labels, target, positive, negative, labels_sheet, labels_id_column
+        path=files[0].labels,
+        sheet=labels_sheet,
+        id_column=labels_id_column,
+        outcome=outcome,
+        target=target,
+        positive=positive,
+        negative=negative,
+        order=order,
+        time=time,
+        event=event,
+        time_unit=time_unit,
     )
     aside = {*source.wanted, *ignore, *_names(by)} - {*keep, *require}
     joined = read_together(files, source, labelling, _names(missing), aside, unit)
     source = joined.source
-    joined.take_classes(labelling, [*cohort_column, *adjust])
+    take_outcome(joined, labelling, [*cohort_column, *adjust])
     subgroups = joined.subgroups(_names(by))
     roles = take_roles(joined, cohort, adjust, categorical, [*keep, *covariates, *require], ignore)
     categorical = [c for c in categorical if find_name(c, [*cohort_column, *adjust]) is None]
@@ -134,18 +156,10 @@ def read_table(
             f"--unit {unit} needs features that are all numbers, with none negative. Name the "
             "others with --covariate, or leave them out with --ignore."
         )
-    if joined.labels is not None and joined.positive is not None:
-        is_positive = (joined.labels == joined.positive).to_numpy(bool)
-        if suspects := leaking_columns(features, is_positive):
-            source.note(
-                f"Beware: {listing(suspects)} alone give{'s' * (len(suspects) == 1)} the label "
-                "away. A column that is only known with the outcome should go: give --ignore."
-            )
-    if joined.labels is not None and (times := follow_up_times(features)):
-        source.note(
-            f"Beware: {listing(times)} may be follow-up time, which is only known with the "
-            "outcome. If so, give --ignore."
-        )
+    if joined.labels is not None:
+        if joined.obstacle is None:
+            note_leaks(features, joined.labels, source)
+        note_follow_up_times(features, joined.outcome, source)
     return replace(joined.table(features, found_unit, groups, subgroups), **roles)
 
 
@@ -155,12 +169,11 @@ def read_samples(
     *,
     labels: Paths | None = None,
     taxonomy: Paths | None = None,
-    target: str | None = None,
-    positive: object = None,
-    negative: object = None,
     labels_sheet: str | int | None = None,
     labels_id_column: str | None = None,
-    classes: tuple[str, str] | None = None,
+    outcome: str | None = None,
+    classes: Sequence[str] = (),
+    rules_unit: str | None = None,
     group: str | None = None,
     by: Names = (),
     rename: PathLike | None = None,
@@ -170,10 +183,12 @@ def read_samples(
 ) -> Table:
     """Read new samples for a rule. Other numeric columns stay, under the file's own names.
 
-    `labels` may hold covariates alone: classes are read only if the rule's `classes` are given.
-    `how` takes the options of `read_table` that say how to read the file.
+    `labels` may hold covariates alone: the outcome is read only if its columns are named, or the
+    rule's type of `outcome` or its `classes` are given. Times are converted to `rules_unit`.
+    `how` takes the options of `read_table` that say how to read the file and the outcome.
     """
     (files,) = files_of(path, labels, taxonomy)
+    said = {name: how.pop(name) for name in OUTCOME_OPTIONS if name in how}
     lineages = any(map(lineage_of, needs.features))
     source = Source(
         name=fspath(path), group=group, taxonomy=files.taxonomy, lineages=lineages, **how
@@ -184,11 +199,17 @@ def read_samples(
     theirs = {new: old for old, new in renaming.columns.items()}
     wanted = [theirs.get(name, name) for name in (*needs.ordinary, *needs.features)]
     labelling = Labelling(
-        files.labels, target, positive, negative, labels_sheet, labels_id_column, classes
+        path=files.labels,
+        sheet=labels_sheet,
+        id_column=labels_id_column,
+        outcome=outcome,
+        rules_classes=classes,
+        rules_unit=rules_unit,
+        **said,
     )
     cohort = Cohort.read(replace(source, wanted=wanted), labelling, _names(missing), renaming)
-    if classes or target is not None:
-        cohort.take_classes(labelling)
+    if outcome or classes or labelling.columns:
+        take_outcome(cohort, labelling)
     subgroups = cohort.subgroups(_names(by))
     is_read = find_name(renaming.name(group or ""), needs.ordinary) is not None
     groups = cohort.take_groups(group, keep=is_read) if group is not None else None

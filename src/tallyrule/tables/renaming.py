@@ -10,6 +10,7 @@ from tallyrule.names import find_name, find_names, folded, plain_value
 from tallyrule.tables.formats import read_file
 from tallyrule.tables.layout.grid import Grid
 from tallyrule.tables.layout.sheet import Sheet
+from tallyrule.tables.ranges import Range, place_numbers
 from tallyrule.tables.sources.source import Source
 
 _LAYOUT = (
@@ -63,6 +64,18 @@ class Renaming:
         if unused:
             source.note(f"--rename names {listing(sorted(unused))}, but no column is called so.")
         return sheet
+
+    def with_numbers_placed(self, sheet: Sheet, source: Source) -> "Renaming":
+        """Where a row maps a range, each of the sheet's numbers in it is mapped like a level."""
+        levels = dict(self.levels)
+        for grid in (grid for grid in (sheet.values, sheet.metadata) if isinstance(grid, Grid)):
+            for name, column in find_names(list(levels), grid.names).items():
+                rows = self.levels[name]
+                if ranges := list(filter(None, map(Range.of, rows))):
+                    placed = place_numbers(grid, column, ranges, source)
+                    new = {_key(cell): rows[found.text] for cell, found in placed.items()}
+                    levels[name] = new | levels[name]
+        return replace(self, levels=levels)
 
     def levels_of(self, column: str) -> dict[str, str]:
         """A column's levels, whether the file spells its name as the cohort or the rule does."""

@@ -22,10 +22,9 @@ def take_roles(
 ) -> dict[str, Any]:
     """A Table's `cohorts`, `confounders` and `metadata`. `features` were asked for as such."""
     index = pd.Index(joined.ids, name="sample")
-    target = [] if joined.labels is None else [str(joined.labels.name)]
 
     def take(wanted: str, flag: str, as_categories: bool) -> pd.Series:
-        for names, role in ((target, "the target"), (features, "wanted as a feature")):
+        for names, role in ((joined.targets, "the target"), (features, "wanted as a feature")):
             if _among(wanted, names):
                 raise InputError(f"{wanted!r} is {role}, so it cannot be given to {flag}.")
         grid, column = joined.locate(wanted, flag)
@@ -44,7 +43,7 @@ def take_roles(
         if not _among(name, [joined.source.group or ""]):  # which is taken out later
             joined.drop(name)
     others = {}
-    used = [*target, *taken, *features, *ignore, joined.source.group or ""]
+    used = [*joined.targets, *taken, *features, *ignore, joined.source.group or ""]
     if grid := joined.sheet.metadata:
         quiet = replace(joined.source, notes=[])  # nothing is learned from these columns
         others = {

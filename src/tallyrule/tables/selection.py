@@ -12,6 +12,7 @@ from tallyrule.tables.columns.new_samples import Needs, needed_columns
 from tallyrule.tables.dictionary.applying import in_order
 from tallyrule.tables.dictionary.spellings import to_levels
 from tallyrule.tables.layout.grid import Grid
+from tallyrule.tables.ranges import check_not_measured
 from tallyrule.tables.renaming import Renaming
 from tallyrule.tables.sources.source import LEFT_OUT
 
@@ -75,6 +76,8 @@ def features_for_a_rule(cohort: Cohort, needs: Needs) -> Features:
         frame = pd.concat([frame, added], axis=1)
     for name in frame.columns.intersection(recoded):
         frame[name] = cohort.renaming.recoded(name, frame[name].fillna("").tolist())
+    for name in frame.columns.intersection(needs.text):
+        check_not_measured(frame[name], needs.levels.get(name, {}), cohort.source)
     return frame, unit
 
 

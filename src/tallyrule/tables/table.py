@@ -14,12 +14,12 @@ WIDE = 100
 
 @dataclass(frozen=True, eq=False)
 class Table:
-    """Samples with their features and classes, and an account of how they were read."""
+    """Samples with their features and outcomes, and an account of how they were read."""
 
     features: pd.DataFrame
     """Samples in rows, indexed by their identifiers."""
-    labels: pd.Series | None = None
-    """The class of each sample, as text."""
+    labels: pd.Series | pd.DataFrame | None = None
+    """What an estimator takes as y: classes as text, numbers, or the columns `time` and `event`."""
     positive: str | None = None
     """The class to detect."""
     groups: pd.Series | None = None
@@ -29,7 +29,7 @@ class Table:
     notes: tuple[str, ...] = ()
     """What was left out, renamed or assumed."""
     obstacle: str | None = None
-    """Why the labels, as read, are not two classes to learn from, and how to choose them."""
+    """Why the labels, as read, cannot be learned from, and what to do about it."""
     left_out: dict[str, str] = field(default_factory=dict)
     """Each column that reading left out, with what it holds, such as "dates"."""
     subgroups: pd.DataFrame | None = None
@@ -40,6 +40,8 @@ class Table:
     """The columns that were asked for with `adjust`."""
     metadata: pd.DataFrame | None = None
     """The labels file's columns that were given no role."""
+    outcome: str = "binary"
+    """What the labels are: "binary", "survival", "ordinal", "multiclass" or "continuous"."""
 
     @property
     def covariates(self) -> tuple[str, ...]:
@@ -47,7 +49,9 @@ class Table:
         return tuple(Declared.of(self.features).covariates)
 
     @property
-    def suggested_kind(self) -> Literal["signature", "points"]:
+    def suggested_kind(self) -> Literal["signature", "points", "scorecard"]:
         dtypes = self.features.dtypes.drop(list(self.covariates))
         numeric = all(map(pd.api.types.is_numeric_dtype, set(dtypes)))
-        return "signature" if numeric and (self.unit or len(dtypes) >= WIDE) else "points"
+        if numeric and (self.unit or len(dtypes) >= WIDE):
+            return "signature"
+        return "points" if self.outcome == "binary" else "scorecard"

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from tallyrule.names import may_name_rows, names_identifiers
+from tallyrule.names import may_name_rows, names_identifiers, spaced
 from tallyrule.tables.layout.cells import GAP, WORD
 from tallyrule.tables.layout.grid import Grid
 
@@ -122,11 +122,14 @@ def holds_amounts(distinct: set[str]) -> bool:
     return len(units) > max(10, 0.8 * len(distinct)) and len(set(units)) <= 2
 
 
+def near_edge(features: pd.DataFrame) -> pd.Index:
+    """The first and last columns, where a wide table keeps what describes its samples."""
+    return features.columns[:_EDGE].union(features.columns[-_EDGE:], sort=False)
+
+
 def follow_up_times(features: pd.DataFrame) -> list[str]:
     """Columns named like the time to an event or to the end of follow-up."""
-    names = features.columns[:_EDGE].union(features.columns[-_EDGE:], sort=False)
-    words = {name: re.sub(r"[\W_]+|(?<=[a-z])(?=[A-Z])", " ", name).strip() for name in names}
-    named = [name for name in names if _FOLLOW_UP.fullmatch(words[name])]
+    named = [name for name in near_edge(features) if _FOLLOW_UP.fullmatch(spaced(name))]
     return [n for n in named if features[n].dtype.kind == "f" and features[n].nunique() > 2]
 
 

@@ -94,6 +94,16 @@ def settled_numbers(grid: Grid, source: Source, strict: np.ndarray | bool = True
     return numbers
 
 
+def column_numbers(grid: Grid, column: int, source: Source) -> np.ndarray:
+    """One column's numbers. The file's other columns help to settle its decimal mark."""
+    witnesses = np.array(sorted({column, *grid.near_edge()}))
+    quiet = replace(source, notes=[])
+    numbers = settled_numbers(grid.take_columns(witnesses), quiet, strict=witnesses == column)
+    if quiet.notes and np.isin(grid.kinds[:, column], (DECIMAL_COMMA, AMBIGUOUS)).any():
+        source.note(f"Read commas as decimal marks in {grid.names[column]!r}.")
+    return numbers[:, witnesses == column][:, 0]
+
+
 def _thousands_point(grid: Grid) -> tuple[int, int] | None:
     """A cell such as `2.923` among counts, if all else is whole and below 1,000."""
     numbers = np.nan_to_num(grid.numbers[:200, :200])

@@ -1,1 +1,1 @@
-"""Join the labels file, and choose the classes."""
+"""Join the labels file, and read the outcome: classes, a time to an event, or a number."""

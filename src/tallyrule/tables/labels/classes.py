@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 from tallyrule.errors import InputError, did_you_mean, listing
@@ -19,6 +19,8 @@ _NEGATIVE = re.compile(
     r"|lean|alive|surviv(ed|ors?)|placebo|wt|wild.?type|(no|without)[\W_].*|no[nt].*|nein"
     r"|un(affected|treated|checked)"
 )
+_NUMBER = re.compile(r"[-+]?\d+(\.\d+)?")
+_ALL_CLASSES = "To learn them all, give --outcome multiclass, or ordinal if they have an order."
 
 
 @dataclass(frozen=True)
@@ -36,7 +38,7 @@ def choose_classes(
     positive: str | None,
     negative: str | None,
     source: Source,
-    of_rule: tuple[str, str] | None = None,
+    of_rule: Sequence[str] = (),
 ) -> Classes:
     """`target` describes the column for messages: `'status' of meta.csv`.
 
@@ -51,14 +53,14 @@ def choose_classes(
         positive, negative = of_rule
         _check_rules_classes(of_rule, counts, target)
     if of_rule and len(counts) == 1:  # a finished rule can be tried on one class
-        if positive is not None and _find(positive, counts):
+        if positive is not None and find_class(positive, counts):
             return Classes(values, next(iter(counts)))
-        if negative is not None and _find(negative, counts):
+        if negative is not None and find_class(negative, counts):
             return Classes(values)
     # A rule that set one class against all the others passes on the name that it gave them.
     rest = {positive, negative} & {_rest_of(positive), _rest_of(negative)} - counts.keys()
-    positives = [] if positive in rest else _named(positive, counts, "--positive", target)
-    negatives = [] if negative in rest else _named(negative, counts, "--negative", target)
+    positives = [] if positive in rest else named(positive, counts, "--positive", target)
+    negatives = [] if negative in rest else named(negative, counts, "--negative", target)
     if both := set(positives) & set(negatives):
         raise InputError(f"--positive and --negative both name {listing(both)}.")
     # gpredomics codes an unknown class as 2, which must not join the controls unasked.
@@ -66,11 +68,7 @@ def choose_classes(
         set(counts) == {"0", "1", "2"} and not rest and "2" not in positives + negatives
     )
     if len(counts) == 1:
-        return Classes(
-            values,
-            obstacle=f"The column {target} has only one class, {listing(counts)}, among these "
-            "samples. A rule needs two.",
-        )
+        return Classes(values, obstacle=one_class(target, counts))
     if (
         len(counts) > 2
         and not (positives and negatives)
@@ -83,9 +81,9 @@ def choose_classes(
     return _two_classes(values, counts, positives, negatives, source)
 
 
-def _check_rules_classes(classes: tuple[str, str], counts: Counter[str], target: str) -> None:
+def _check_rules_classes(classes: Sequence[str], counts: Counter[str], target: str) -> None:
     pooled = {_rest_of(name) for name in classes}
-    found = [all(_find(part, counts) for part in _parts(name, counts)) for name in classes]
+    found = [all(find_class(part, counts) for part in _parts(name, counts)) for name in classes]
     if len(counts) == 1 and any(found):
         return
     for name, is_there in zip(classes, found, strict=True):
@@ -128,27 +126,27 @@ def _two_classes(
     return Classes([renamed.get(value or "") for value in values], names[0])
 
 
-def _named(given: str | None, counts: Counter[str], flag: str, target: str) -> list[str]:
+def named(given: str | None, counts: Counter[str], flag: str, target: str) -> list[str]:
     """The classes that a flag names: one, or several joined by commas or `or`."""
     if given is None:
         return []
     parts = _parts(given, counts)
-    if unknown := [part for part in parts if not _find(part, counts)]:
+    if unknown := [part for part in parts if not find_class(part, counts)]:
         raise InputError(
             f"{flag} {unknown[0]!r} is not a class in {target}, which has "
             f"{listing(sorted(counts), 10)}.{did_you_mean(unknown[0], counts)}"
         )
-    return list(dict.fromkeys(filter(None, (_find(part, counts) for part in parts))))
+    return list(dict.fromkeys(filter(None, (find_class(part, counts) for part in parts))))
 
 
 def _parts(given: str, counts: Counter[str]) -> list[str]:
-    return [given] if _find(given, counts) else re.split(r",| or ", given)
+    return [given] if find_class(given, counts) else re.split(r",| or ", given)
 
 
-def _find(text: str, counts: Counter[str]) -> str | None:
-    if text in counts:
+def find_class(text: str, classes: Collection[str]) -> str | None:
+    if text in classes:
         return text
-    return {folded(name): name for name in counts}.get(folded(plain_value(tidy(text))))
+    return {folded(name): name for name in classes}.get(folded(plain_value(tidy(text))))
 
 
 def _guess_positive(counts: Counter[str]) -> str:
@@ -156,28 +154,45 @@ def _guess_positive(counts: Counter[str]) -> str:
 
     def preference(name: str) -> tuple[int, float, int, str]:
         meaning = bool(_POSITIVE.fullmatch(name.lower())) - bool(_NEGATIVE.fullmatch(name.lower()))
-        number = float(name) if re.fullmatch(r"[-+]?\d+(\.\d+)?", name) else 0
+        number = float(name) if _NUMBER.fullmatch(name) else 0
         return meaning, number, -counts[name], name
 
     return max(counts, key=preference)
 
 
-def _too_many(counts: Counter[str], target: str) -> str:
+def tallied(counts: Counter[str]) -> str:
+    """The commonest classes, each with its count."""
     shown = ", ".join(f"{name!r} ({count:,})" for name, count in counts.most_common(10))
-    found = (
-        f"The column {target} has {len(counts):,} classes: {shown}{', ...' * (len(counts) > 10)}."
+    return shown + ", ..." * (len(counts) > 10)
+
+
+def looks_measured(counts: Counter[str]) -> bool:
+    return len(counts) > max(10, counts.total() / 4)
+
+
+def one_class(target: str, counts: Counter[str]) -> str:
+    return (
+        f"The column {target} has only one class, {listing(counts)}, among these samples. "
+        "A rule needs two."
     )
-    if len(counts) > max(10, counts.total() / 4):
-        return f"{found} It looks like a measurement or a name. Choose a column of classes."
+
+
+def _too_many(counts: Counter[str], target: str) -> str:
+    found = f"The column {target} has {len(counts):,} classes: {tallied(counts)}."
+    if looks_measured(counts) or (len(counts) > 10 and all(map(_NUMBER.fullmatch, counts))):
+        return (
+            f"{found} It looks like a measurement or a name. Choose a column of classes or, to "
+            "predict a number, give --outcome continuous."
+        )
     if set(counts) == {"0", "1", "2"}:
         return (
             f"{found} If 2 means unknown, as in gpredomics, give --positive 1 --negative 0. "
-            "To pool classes, list them, as in --negative 0,2."
+            f"To pool classes, list them, as in --negative 0,2. {_ALL_CLASSES}"
         )
     pair = Counter(dict(counts.most_common(2)))
     first = _guess_positive(pair)
     second = next(name for name in pair if name != first)
     return (
         f"{found} A rule tells two apart: name them, as in --positive {first!r} --negative "
-        f"{second!r}, or give --positive alone to set one against the rest."
+        f"{second!r}, or give --positive alone to set one against the rest. {_ALL_CLASSES}"
     )

@@ -11,9 +11,10 @@ from typing import Any, NamedTuple
 from tallyrule.entries import Entry
 from tallyrule.errors import InputError, counted, listing
 from tallyrule.files import PathLike
-from tallyrule.names import find_name, repeated
-from tallyrule.tables.cohort import Cohort, Labelling
+from tallyrule.names import repeated
+from tallyrule.tables.cohort import Cohort
 from tallyrule.tables.labels.joining import SPARE_LABELS
+from tallyrule.tables.labels.labelling import Labelling
 from tallyrule.tables.layout.assembly import Block, assembled
 from tallyrule.tables.layout.grid import Grid
 from tallyrule.tables.layout.sheet import Sheet
@@ -74,9 +75,10 @@ def read_together(
     if len(parts) == 1:
         return parts[0]
 
-    roles = [name for name in (labelling.target, how.group) if name is not None]
+    roles = [name for name in (*labelling.columns.values(), how.group) if name is not None]
+    for flag, name in labelling.columns.items():
+        _check_outcome(parts, name, flag)
     for part in parts:
-        _check_target(part, labelling.target)
         if unit is not None:
             part.declare_unit(None if unit == "none" else unit)
     one_file = labelling.path is not None and len({fspath(f.labels or "") for f in files}) == 1
@@ -112,11 +114,16 @@ def _entries(parts: Sequence[Cohort], source: Source) -> dict[str, Entry]:
     return entries
 
 
-def _check_target(part: Cohort, target: str | None) -> None:
-    metadata = part.sheet.metadata.names if part.sheet.metadata else []
-    values = part.sheet.values.names
-    if target is not None and all(find_name(target, n) is None for n in (metadata, values)):
-        raise part.metadata_source.no_column(target, metadata or values, "--target")
+def _check_outcome(parts: Sequence[Cohort], wanted: str, flag: str) -> None:
+    """Every table must have this column of the outcome, and in the same unit."""
+    units: dict[str, str] = {}
+    for part in parts:
+        grid, column = part.locate(wanted, flag)
+        if unit := part.declared.entry(grid.names[column]).unit:
+            units.setdefault(unit.lower(), part.source.name)
+    if len(units) > 1:
+        each = " and ".join(f"{unit} for {file}" for unit, file in units.items())
+        raise InputError(f"The column {wanted!r} is in {each}. Convert them to one unit.")
 
 
 def _account_of(parts: Sequence[Cohort], how: Source, one_labels_file: bool) -> Source:
