@@ -230,7 +230,9 @@ def test_notebook_card_shows_users_text_as_text_and_has_no_script(page):
     assert page.locator("h2").inner_text() == card.title
     assert page.locator(".decision").inner_text() == card.decision
     assert page.locator(".term").all_inner_texts() == [line.text for line in card.sections[0].lines]
-    assert page.locator("th, td").all_inner_texts() == [cell for row in card.table for cell in row]
+    assert page.locator("th, td").all_inner_texts() == [
+        cell for table in card.tables for row in table.rows for cell in row
+    ]
 
 
 def test_card_sets_comparisons_as_in_print(page):

@@ -23,7 +23,10 @@ def test_renders_as_the_text_of_the_card(rule):
     for section in card.sections:
         expected.append(section.heading)
         expected += [f"{line.mark.replace('-', '−')} {line.text}" for line in section.lines]
-    expected += [*card.notes, *(cell for row in card.table for cell in row)]
+    expected += [
+        *card.notes,
+        *(cell for table in card.tables for row in table.rows for cell in row),
+    ]
     expected += [remark.text for remark in card.fit]
     assert shown == [text.strip() for text in (*expected, stamp(rule))]
     kinds = {part.type for parts in inlines for part in parts}

@@ -171,7 +171,11 @@ def test_the_card_has_room_for_groups_beside_measured_risks_and_prints_on_one_pa
     evidence = replace(POINTS.rule.evidence, fingerprint=None)
     rule = replace(POINTS.rule, groups=GROUPS.rule.outcome.groups, evidence=evidence)
     sheet = workbook_of(rule)["Rule"]
-    assert set(card_of(rule).table) >= {row for row in sheet.values if row[1] == "low"} != set()
+    assert (
+        set(card_of(rule).tables[0].rows)
+        >= {row for row in sheet.values if row[1] == "low"}
+        != set()
+    )
     assert sheet.sheet_properties.pageSetUpPr.fitToPage and sheet.page_setup.fitToHeight != 0
 
 

@@ -38,7 +38,7 @@ def input_note(rule: Rule) -> str:
 
 
 def _unit_note(rule: Rule) -> str:
-    usual = "the units of the training table" if rule.training else "the rule's own units"
+    usual = "the units of the training table" if rule.evidence else "the rule's own units"
     if not (rule.unit and read_features(rule)):
         return f"Give values in {usual}. They are not converted."
     ordinary = rule.inputs.ordinary

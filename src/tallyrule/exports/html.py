@@ -21,6 +21,7 @@ from tallyrule.exports.card import (
     printed_sign,
     score_name,
 )
+from tallyrule.exports.card.layout import START
 from tallyrule.exports.card.notation import clades_on, level_names_on
 from tallyrule.exports.card.risks import leads_with_risk
 from tallyrule.exports.literals import ANSWER_WORDS
@@ -66,7 +67,7 @@ def _print_layout(card: Card) -> tuple[float, str]:
 
 def card_html(rule: Rule) -> str:
     """The card as one element that carries its own styles and no script."""
-    return render_template("card.html", card=card_of(rule), notation=_notation(rule))
+    return render_template("card.html", card=card_of(rule), notation=_notation(rule), start=START)
 
 
 def calculator_html(rule: Rule) -> str:

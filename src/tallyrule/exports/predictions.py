@@ -18,7 +18,8 @@ def predictions_csv(rule: Rule, samples: pd.DataFrame, *, explain: bool = False)
     explanation = explained(rule, samples)
     table = explanation.in_full() if explain else explanation.answers()
     # Identifiers and classes keep their own spelling, such as 1.0.
-    table["prediction"] = table["prediction"].map(str, na_action="ignore")
+    if hasattr(rule.outcome, "classes"):
+        table["prediction"] = table["prediction"].map(str, na_action="ignore")
     return as_csv(table.rename(index=str).reset_index(names="sample"))
 
 

@@ -29,7 +29,7 @@ def changes_of(dialect: Dialect) -> list[Changes]:
             furthest(leeway, DOWN),
             furthest(leeway, UP),
         )
-        for leeway in leeways_of(dialect.rule)
+        for leeway in leeways_of(dialect.rule, dialect.rule.terms)
     ]
 
 

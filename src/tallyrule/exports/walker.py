@@ -82,7 +82,7 @@ def _value(term: terms.Term, dialect: Dialect) -> str:
         case terms.Log():
             return dialect.log.format(f"{_number(term, dialect)} + {written(term.pseudocount)}")
         case terms.Standard():
-            return f"(({_number(term, dialect)} {_minus(term.mean)}) / {written(term.spread)})"
+            return f"(({_number(term, dialect)} {less(term.mean)}) / {written(term.spread)})"
     return dialect.indicator.format(truth_of(term, dialect))
 
 
@@ -124,8 +124,9 @@ def truth_of(term: terms.Term, dialect: Dialect) -> str:
 
 def log_odds(calibration: Calibration, score: str) -> str:
     """The log odds at `score`, as a formula that reads the same in every language."""
-    return f"{written(calibration.slope)} * ({score} {_minus(calibration.midpoint)})"
+    return f"{written(calibration.slope)} * ({score} {less(calibration.midpoint)})"
 
 
-def _minus(value: float) -> str:
+def less(value: float) -> str:
+    """What takes the value from whatever stands before it: `- 3`, or `+ 3` for -3."""
     return f"{'+' if value < 0 else '-'} {written(abs(value))}"

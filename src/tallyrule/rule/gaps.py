@@ -11,12 +11,14 @@ move a total.
 import itertools
 import math
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from tallyrule.rule.model import Rule
+from tallyrule.rule.outcome import SeveralClasses
 from tallyrule.rule.possibilities import conditions_by_column, linked_sets, possible_values
 from tallyrule.rule.samples import Samples
 from tallyrule.rule.terms import And, Compound, Condition, Measure, Term, total_of
@@ -70,9 +72,10 @@ class Reach:
     exact: bool = True
 
     @classmethod
-    def of(cls, rule: Rule, samples: Samples) -> "Reach":
+    def of(cls, rule: Rule, samples: Samples, terms: Sequence[Term]) -> "Reach":
+        """`terms` are the rule's, with the points of the total in question."""
         reach = cls(np.zeros(len(samples)), np.zeros(len(samples)), {})
-        for linked in _linked_conditions(rule):
+        for linked in _linked_conditions(terms):
             for censored, rows in _by_censored_values(linked, samples):
                 leeway = _leeway(rule, linked, censored)
                 some = samples if len(rows) == len(samples) else samples.take(rows)
@@ -87,14 +90,32 @@ class Reach:
         return reach
 
 
-def leeways_of(rule: Rule) -> list[Leeway]:
+def totals_of(rule: Rule) -> list[Sequence[Term]]:
+    """The terms of each total. Those worth 0 stay, since they tell what a column can hold."""
+    if not isinstance(rule.outcome, SeveralClasses):
+        return [rule.terms]
+    by_class = ([row[k] for row in rule.outcome.points] for k in range(len(rule.sums)))
+    return [_with_points(rule.terms, points) for points in by_class]
+
+
+def lead_of(rule: Rule, first: int, second: int) -> list[Term]:
+    """Of several classes: the terms by which one's total is ahead of another's."""
+    assert isinstance(rule.outcome, SeveralClasses)
+    return _with_points(rule.terms, [row[first] - row[second] for row in rule.outcome.points])
+
+
+def _with_points(terms: Sequence[Any], points: Sequence[int]) -> list[Term]:
+    return [replace(term, points=each) for term, each in zip(terms, points, strict=True)]
+
+
+def leeways_of(rule: Rule, terms: Sequence[Term]) -> list[Leeway]:
     """One for each set of linked conditions in which a gap can change the total."""
-    leeways = (_leeway(rule, linked, {}) for linked in _linked_conditions(rule))
+    leeways = (_leeway(rule, linked, {}) for linked in _linked_conditions(terms))
     return [leeway for leeway in leeways if leeway.columns]
 
 
-def _linked_conditions(rule: Rule) -> list[list[Term]]:
-    return linked_sets(term for term in rule.terms if isinstance(term, Condition))
+def _linked_conditions(terms: Sequence[Term]) -> list[list[Term]]:
+    return linked_sets(term for term in terms if isinstance(term, Condition))
 
 
 def _by_censored_values(

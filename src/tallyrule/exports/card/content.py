@@ -5,17 +5,50 @@ from dataclasses import replace
 
 from tallyrule.decimals import written
 from tallyrule.exports.card.evidence import fit_remarks
-from tallyrule.exports.card.layout import Card, Line, Section
+from tallyrule.exports.card.figures import figure_remarks
+from tallyrule.exports.card.layout import Card, Line, Section, Table
 from tallyrule.exports.card.notation import notation_of, score_name
 from tallyrule.exports.card.notes import notes_of
+from tallyrule.exports.card.outcomes import wording_of
 from tallyrule.exports.card.risks import leads_with_risk, risk_at, risk_table
+from tallyrule.exports.walker import log_odds
 from tallyrule.rule.blocks import by_column, completed
 from tallyrule.rule.model import Rule
 from tallyrule.rule.names import quoted
+from tallyrule.rule.outcome import SeveralClasses, TwoClasses
 from tallyrule.rule.terms import Term
 
 
 def card_of(rule: Rule) -> Card:
+    if isinstance(rule.outcome, TwoClasses):
+        return _card_of_two_classes(rule)
+    wording, outcome = wording_of(rule), rule.outcome
+    formula = wording.formula() if outcome.has_probabilities else ""
+    card = Card(
+        title=f"{rule.style.title if rule.terms else 'No rule'} for {wording.subject}",
+        decision=wording.decision(),
+        sections=(),
+        notes=(),
+        tables=tuple(wording.tables()),
+        fit=figure_remarks(wording),
+        actions=_actions(rule) if rule.terms else (),
+    )
+    if not rule.terms:
+        why = "Found nothing: no term helps" if rule.figures else "The rule has no terms"
+        return replace(card, decision=f"{why}, so {wording.without_terms()}.")
+    card = replace(card, notes=notes_of(rule, formula), meaning=wording.meaning())
+    if not isinstance(outcome, SeveralClasses):
+        sides = (f"For a {way} {wording.rising}" for way in ("higher", "lower"))
+        return replace(card, sections=_sections(rule, *sides))
+    return replace(
+        card,
+        sections=_sections_by_class(rule, outcome),
+        classes=tuple(quoted(str(name)) for name in outcome.classes),
+        starts=tuple(map(written, outcome.starts)),
+    )
+
+
+def _card_of_two_classes(rule: Rule) -> Card:
     positive, negative = quoted(str(rule.positive)), quoted(str(rule.negative))
     if not rule.terms:
         return _card_without_terms(rule, positive, negative)
@@ -28,18 +61,18 @@ def card_of(rule: Rule) -> Card:
         advice = ", so go by the probability" if rule.calibration else ""
         whom = "sample of the cohort" if rule.training.recalibration else "training sample"
         decision += f" That makes every {whom} {only}{advice}."
+    formula, rows = "", risk_table(rule, positive)
+    if rule.calibration:
+        exponent = log_odds(rule.calibration, score_name(rule))
+        formula = f"Probability of {positive} = 1 / (1 + exp(-{exponent}))"
     card = Card(
         title=f"{rule.style.title} for {positive}",
         decision=decision,
-        sections=_sections(rule, positive),
-        notes=notes_of(rule, positive),
-        table=risk_table(rule, positive),
+        sections=_sections(rule, f"For {positive}", f"Against {positive}"),
+        notes=notes_of(rule, formula),
+        tables=(Table(rows),) if rows else (),
         fit=fit_remarks(rule, positive),
-        actions=tuple(
-            f"{quoted(group.name)}: {' '.join(group.action.split())}"
-            for group in rule.outcome.groups
-            if group.action
-        ),
+        actions=_actions(rule),
     )
     if not leads_with_risk(rule):
         return card
@@ -64,12 +97,36 @@ def _card_without_terms(rule: Rule, positive: str, negative: str) -> Card:
         decision=decision,
         sections=(),
         notes=(f"Probability of {positive}: {risk} for every sample.",) if risk else (),
-        table=(),
+        tables=(),
         fit=fit_remarks(rule, positive),
     )
 
 
-def _sections(rule: Rule, positive: str) -> tuple[Section, ...]:
+def _actions(rule: Rule) -> tuple[str, ...]:
+    return tuple(
+        f"{quoted(group.name)}: {' '.join(group.action.split())}"
+        for group in rule.outcome.groups
+        if group.action
+    )
+
+
+def _sections_by_class(rule: Rule, outcome: SeveralClasses) -> tuple[Section, ...]:
+    """The same lines as for one total, each with its row of points."""
+    rows: dict[Term, list[tuple[int, ...]]] = {}
+    for term, row in zip(rule.terms, outcome.points, strict=True):
+        rows.setdefault(term, []).append(row)
+
+    def with_points(line: Line) -> Line:
+        row = rows[line.term].pop(0) if line.term.points else (0,) * len(outcome.classes)
+        return replace(line, by_class=tuple(f"{points:+d}" if points else "0" for points in row))
+
+    sections = _sections(rule, "", "")
+    if not rule.style.whole:
+        sections = (replace(sections[0], heading="Add each term, times its points:"),)
+    return tuple(replace(each, lines=tuple(map(with_points, each.lines))) for each in sections)
+
+
+def _sections(rule: Rule, raising: str, lowering: str) -> tuple[Section, ...]:
     style, notation = rule.style, notation_of(rule)
     signs_suffice = not style.whole and all(abs(term.points) == 1 for term in rule.terms)
 
@@ -93,7 +150,7 @@ def _sections(rule: Rule, positive: str) -> tuple[Section, ...]:
         action = "Tick" if style.ticked else "Add the points of"
         return (Section(f"{action} each item that is true:", lines),)
     sides = (
-        Section(f"For {positive} (add):", tuple(x for x in lines if x.term.points > 0)),
-        Section(f"Against {positive} (subtract):", tuple(x for x in lines if x.term.points < 0)),
+        Section(f"{raising} (add):", tuple(x for x in lines if x.term.points > 0)),
+        Section(f"{lowering} (subtract):", tuple(x for x in lines if x.term.points < 0)),
     )
     return tuple(side for side in sides if side.lines)

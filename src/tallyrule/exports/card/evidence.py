@@ -7,11 +7,14 @@ import numpy as np
 from tallyrule.errors import counted
 from tallyrule.exports.card.floors import best_possible, floors_met
 from tallyrule.exports.card.layout import Remark
+from tallyrule.exports.card.rows import spoken
 from tallyrule.measures.discrimination import beats_chance
 from tallyrule.rule.evidence import Recalibration, Training
 from tallyrule.rule.model import Rule
 from tallyrule.rule.names import quoted
 from tallyrule.rule.outcome import Calibration
+
+NO_BETTER = " That is no better than chance, as far as these samples can show."
 
 
 def fit_remarks(rule: Rule, positive: str) -> tuple[Remark, ...]:
@@ -22,23 +25,18 @@ def fit_remarks(rule: Rule, positive: str) -> tuple[Remark, ...]:
     samples = (
         f"{counted(training.samples, 'sample')} ({training.positives:,.0f} of them {positive})"
     )
-    heading = f"Training fit on {samples}, which flatters the rule:"
-    if origin := training.recalibration:
-        cohort = f" from {quoted(origin.cohort)}" if origin.cohort else ""
-        heading = f"Recalibrated on {samples}{cohort}, where it had:"
     measures = (
         f"AUC {training.auc:.3f}, accuracy {training.accuracy:.1%}, "
         f"sensitivity {training.sensitivity:.1%}, specificity {training.specificity:.1%}"
     )
-    adjusted = ", ".join(map(quoted, training.adjusted_for))
     support = (
         "Support, in brackets: in how many of the resampled fits that were offered the term "
         "it was chosen. It plays no part in the score."
     )
     remarks = (
         Remark(support if training.support else ""),
-        Remark(adjusted and f"The choice of terms was adjusted for {adjusted}."),
-        Remark(heading),
+        adjustment(training.adjusted_for),
+        heading_of(samples, training.recalibration),
         Remark(measures, detail=True),
         Remark(_training_loss(training, calibration), detail=True),
         Remark(floors_met(training, positive, quoted(str(rule.negative)))),
@@ -46,6 +44,18 @@ def fit_remarks(rule: Rule, positive: str) -> tuple[Remark, ...]:
         Remark(_source_of_probabilities(training) if calibration else ""),
     )
     return tuple(remark for remark in remarks if remark.text)
+
+
+def adjustment(columns: tuple[str, ...]) -> Remark:
+    adjusted = ", ".join(map(quoted, columns))
+    return Remark(adjusted and f"The choice of terms was adjusted for {adjusted}.")
+
+
+def heading_of(samples: str, origin: Recalibration | None) -> Remark:
+    if origin is None:
+        return Remark(f"Training fit on {samples}, which flatters the rule:")
+    cohort = f" from {quoted(origin.cohort)}" if origin.cohort else ""
+    return Remark(f"Recalibrated on {samples}{cohort}, where it had:")
 
 
 def _source_of_probabilities(training: Training) -> str:
@@ -56,7 +66,7 @@ def _source_of_probabilities(training: Training) -> str:
     useless = not beats_chance(auc, training.positives, training.samples)
     return (
         f"Probabilities were fitted on held-out folds, where rules learned this way had AUC "
-        f"{auc:.2f}.{' That is no better than chance, as far as these samples can show.' * useless}"
+        f"{auc:.2f}.{NO_BETTER * useless}"
     )
 
 
@@ -64,8 +74,7 @@ def _what_was_refitted(origin: Recalibration) -> str:
     fitted = "The midpoint of the probabilities was" if origin.kept_slope else "Probabilities were"
     kept = ["terms", *["slope"] * origin.kept_slope, *["threshold"] * (not origin.moved_threshold)]
     moved = ", and the threshold was moved" * origin.moved_threshold
-    names = " and ".join(filter(None, [", ".join(kept[:-1]), kept[-1]]))
-    return f"{fitted} fitted on those samples{moved}. The {names} are from before."
+    return f"{fitted} fitted on those samples{moved}. The {spoken(kept)} are from before."
 
 
 def _training_loss(training: Training, calibration: Calibration | None) -> str:

@@ -4,8 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
 from tallyrule.errors import counted
-from tallyrule.exports.card.notation import clades_on, display_names, named_sums, score_name
-from tallyrule.exports.walker import log_odds
+from tallyrule.exports.card.notation import clades_on, display_names, named_sums
 from tallyrule.lineages import clades_above, lineage_of
 from tallyrule.rule.abundances import UNIT_NAMES
 from tallyrule.rule.model import Rule
@@ -16,13 +15,10 @@ from tallyrule.rule.terms import Category, Condition, Log, Measure, Missing, Or,
 _MOST_CODES = 12
 
 
-def notes_of(rule: Rule, positive: str) -> tuple[str, ...]:
+def notes_of(rule: Rule, formula: str) -> tuple[str, ...]:
     names = display_names(rule)
     how_to_read = " ".join([*_on_arithmetic(rule), *_on_abundances(rule, names), *_on_gaps(rule)])
-    notes = [*_on_sums(rule, names), how_to_read, *_on_columns(rule, names)]
-    if rule.calibration:
-        exponent = log_odds(rule.calibration, score_name(rule))
-        notes.append(f"Probability of {positive} = 1 / (1 + exp(-{exponent}))")
+    notes = [*_on_sums(rule, names), how_to_read, *_on_columns(rule, names), formula]
     return tuple(filter(None, notes))
 
 

@@ -5,6 +5,7 @@ from itertools import groupby
 
 import numpy as np
 
+from tallyrule.exports.card.rows import span
 from tallyrule.exports.card.totals import reachable_totals
 from tallyrule.measures.intervals import wilson
 from tallyrule.measures.percent import percent, percent_parts
@@ -40,7 +41,7 @@ def risk_table(rule: Rule, positive: str) -> tuple[tuple[str, ...], ...]:
     if not rule.style.whole or not (calibration or training or groups):
         return ()
     runs = _runs(rule)
-    rows = [["Total"], *([_range(str(run[0]), str(run[-1]))] for run in runs)]
+    rows = [["Total"], *([span(str(run[0]), str(run[-1]))] for run in runs)]
     if groups:
         rows[0].append("Group")
         for row, run in zip(rows[1:], runs, strict=True):
@@ -48,7 +49,7 @@ def risk_table(rule: Rule, positive: str) -> tuple[tuple[str, ...], ...]:
     if calibration:
         rows[0].append("Probability")
         for row, run in zip(rows[1:], runs, strict=True):
-            row.append(_range(risk_at(calibration, run[0]), risk_at(calibration, run[-1])))
+            row.append(span(risk_at(calibration, run[0]), risk_at(calibration, run[-1])))
     if training:
         seen = {tally.total: tally for tally in training.tallies}
         where = "the cohort" if training.recalibration else "training"
@@ -73,10 +74,6 @@ def _runs(rule: Rule) -> list[list[int]]:
         keys = np.minimum(keys, top) // math.ceil((top + 1) / MOST_ROWS)
     pairs = groupby(zip(keys.tolist(), totals, strict=True), key=lambda pair: pair[0])
     return [[total for _, total in run] for _, run in pairs]
-
-
-def _range(low: str, high: str) -> str:
-    return low if low == high else f"{low.removesuffix('%')} to {high}"
 
 
 def _observed(tallies: list[Tally]) -> tuple[str, str, str]:

@@ -43,7 +43,7 @@ class Formulas:
         self.rule, self.lookup = rule, lookup
         self.results = ["score", "probability", "prediction", "problem"]
         self.results += ["group", "action"] * bool(rule.outcome.groups)
-        self.results += ["score_low", "score_high"] * bool(leeways_of(rule))
+        self.results += ["score_low", "score_high"] * bool(leeways_of(rule, rule.terms))
         self.found = {column: lookup.find(column) for column in rule.columns}
         self.working: list[tuple[str, str]] = []
         features = summed_features(rule)

@@ -47,6 +47,11 @@ class Outcome(ABC):
     def answers(self, scores: np.ndarray) -> dict[str, np.ndarray]:
         """The columns that `predict` and every export give, by their headings."""
 
+    @property
+    def borders(self) -> tuple[float, ...]:
+        """The totals at which the predicted class, grade or risk group changes."""
+        return tuple(group.start for group in self.groups[1:])
+
     def group_of(self, scores: np.ndarray) -> np.ndarray:
         """Each score's position in `groups`, or -1 where there is no score or no group."""
         places = np.searchsorted([group.start for group in self.groups[1:]], scores, side="right")

@@ -41,6 +41,10 @@ class OrderedClasses(Outcome):
     def has_probabilities(self) -> bool:
         return self.slope is not None
 
+    @property
+    def borders(self) -> tuple[float, ...]:
+        return self.cuts
+
     def places(self, scores: np.ndarray) -> np.ndarray:
         """Each score's position in `classes`, or -1 where there is no score."""
         return np.where(np.isnan(scores), -1, np.searchsorted(self.cuts, scores, side="right"))

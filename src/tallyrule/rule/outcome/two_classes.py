@@ -54,6 +54,10 @@ class TwoClasses(Outcome):
     def has_probabilities(self) -> bool:
         return self.calibration is not None
 
+    @property
+    def borders(self) -> tuple[float, ...]:
+        return (self.threshold,)
+
     def classify(self, scores: np.ndarray) -> np.ndarray:
         """The class that goes with each score, or None where there is no score."""
         classes = self.classes[(scores >= self.threshold).astype(int)]
