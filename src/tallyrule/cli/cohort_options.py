@@ -8,24 +8,32 @@ from typing import TYPE_CHECKING, Annotated, Any, Self
 
 from cyclopts import Parameter
 
-from tallyrule.cli.table_options import COLUMN, MEANING, VALUE, FileOptions
+from tallyrule.cli.flags import (
+    COLUMNS,
+    FILE,
+    OUTCOME,
+    VALUE,
+)
+from tallyrule.cli.table_options import FileOptions, OutcomeOptions
 from tallyrule.errors import InputError
 
 if TYPE_CHECKING:
     from tallyrule.rule import Rule
+    from tallyrule.rule.outcome import Outcome
     from tallyrule.tables import Needs, Table
 
 
 @Parameter(name="*")
 @dataclass(kw_only=True)
 class SampleOptions(FileOptions):
-    rename: Annotated[Path | None, MEANING, Parameter(metavar="FILE")] = None
-    """A table with the headings column, from and to, that maps columns and levels to the rule's."""
+    rename: Annotated[Path | None, COLUMNS, FILE] = None
+    """A table headed column, from and to. It maps columns, levels and ranges to the rule's."""
 
     @classmethod
     def like(cls, reading: FileOptions, **others: Any) -> Self:
         """Read as another file is read."""
-        return cls(**{f.name: getattr(reading, f.name) for f in fields(FileOptions)} | others)
+        shared = fields(OutcomeOptions if issubclass(cls, OutcomeOptions) else FileOptions)
+        return cls(**{f.name: getattr(reading, f.name) for f in shared} | others)
 
     def read_samples(self, path: Path, rules: Sequence["Rule"]) -> "Table":
         from tallyrule.tables import read_samples
@@ -35,29 +43,46 @@ class SampleOptions(FileOptions):
 
 @Parameter(name="*")
 @dataclass(kw_only=True)
-class CohortOptions(SampleOptions):
-    target: Annotated[str | None, MEANING, COLUMN] = None
-    """The column that holds the classes."""
-    positive: Annotated[str | None, MEANING, VALUE, Parameter(metavar="CLASS")] = None
-    """The class that stands for the rule's positive one, if it has another name here."""
-    negative: Annotated[str | None, MEANING, VALUE, Parameter(metavar="CLASS")] = None
-    """Likewise for the negative one. Samples of any other class are left out."""
+class CohortOptions(SampleOptions, OutcomeOptions):
+    positive: Annotated[str | None, OUTCOME, VALUE, Parameter(metavar="CLASS")] = None
+    """The class that stands for the rule's positive one, or the value that is the event."""
+    negative: Annotated[str | None, OUTCOME, VALUE, Parameter(metavar="CLASS")] = None
+    """The class that stands for its negative one. Samples of any other class are left out."""
 
     def read_cohort(self, path: Path, rules: Sequence["Rule"], **columns: Any) -> "Table":
-        """Labelled samples, with their classes as the first of the rules names them."""
+        """Samples with the outcome that the first of the rules predicts, in that rule's terms."""
+        from tallyrule.rule.outcome import Survival, TwoClasses
         from tallyrule.tables import read_samples
 
-        if not self.labels and self.target is None:
+        outcome = rules[0].outcome
+        if isinstance(outcome, Survival) and None in (self.time, self.event):
+            raise InputError("This rule is for survival: give --time COLUMN and --event COLUMN.")
+        if not self.names_outcome:
             raise InputError(
-                f"Say where the classes of {path} are: give --target COLUMN, or --labels FILE."
+                f"Say where the outcome of {path} is: give --target COLUMN, or --labels FILE."
             )
-        rule = rules[0]
-        classes = str(rule.positive), str(rule.negative)
-        table = read_samples(path, _needs_of(rules), classes=classes, **asdict(self), **columns)
+        how = asdict(self) | _in_terms_of(outcome) | columns
+        table = read_samples(path, _needs_of(rules), outcome=outcome.type, **how)
         if table.obstacle or table.labels is None:
             raise InputError(table.obstacle)
-        labels = (table.labels == table.positive).map({True: rule.positive, False: rule.negative})
-        return replace(table, labels=labels)
+        if isinstance(outcome, TwoClasses):
+            sides = {True: outcome.positive, False: outcome.negative}
+            return replace(table, labels=(table.labels == table.positive).map(sides))
+        return table
+
+
+def _in_terms_of(outcome: "Outcome") -> dict[str, Any]:
+    """What reading must know of a rule's outcome."""
+    from tallyrule.rule.outcome import Number, OrderedClasses, SeveralClasses, Survival, TwoClasses
+
+    match outcome:
+        case TwoClasses():
+            return {"classes": [str(outcome.positive), str(outcome.negative)]}
+        case OrderedClasses() | SeveralClasses():
+            return {"classes": list(map(str, outcome.classes))}
+        case Survival(time_unit=unit) | Number(unit=unit):
+            return {"rules_unit": unit}
+    return {}
 
 
 def _needs_of(rules: Sequence["Rule"]) -> "Needs":

@@ -5,10 +5,20 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
-from cyclopts import Group, Parameter
+from cyclopts import Parameter
 
 from tallyrule.cli.alternatives import alternative_files, saved_alternatives
 from tallyrule.cli.cohort_options import CohortOptions, SampleOptions
+from tallyrule.cli.flags import (
+    COHORTS,
+    COLUMN,
+    FILE,
+    OUTPUT,
+    PLAIN,
+    RULE,
+    SEARCH,
+    TESTING,
+)
 from tallyrule.cli.messages import about, note
 from tallyrule.cli.progress import progress_bar
 from tallyrule.cli.result_options import ResultOptions
@@ -21,28 +31,23 @@ if TYPE_CHECKING:
     from tallyrule.rule import Rule
     from tallyrule.tables import Table
 
-_TESTING = Parameter(group=Group("Holding samples out", sort_key=0))
-_RUNNING = Parameter(group=Group("Running", sort_key=1))
-_FILE = Parameter(metavar="FILE")
-_SWITCH = Parameter(negative=(), show_default=False)
-
 
 def evaluate(
     table: Tables,
     /,
     *,
-    folds: Annotated[int, _TESTING] = 5,
-    repeats: Annotated[int | None, _TESTING] = None,
-    group: Annotated[str | None, _TESTING, Parameter(metavar="COLUMN")] = None,
-    leave_one_group_out: Annotated[bool, _TESTING, _SWITCH] = False,
-    test: Annotated[Path | None, _TESTING, _FILE] = None,
-    test_labels: Annotated[Path | None, _TESTING, _FILE] = None,
-    rename: Annotated[Path | None, _TESTING, _FILE] = None,
-    permutations: Annotated[int, _TESTING] = 0,
-    forest: Annotated[bool, _TESTING] = True,
-    output: Annotated[Path | None, _RUNNING, _FILE, Parameter(name=["--output", "-o"])] = None,
-    jobs: Annotated[int | None, _RUNNING] = None,
-    scheduler: Annotated[str | None, _RUNNING, Parameter(metavar="ADDRESS")] = None,
+    folds: Annotated[int, TESTING] = 5,
+    repeats: Annotated[int | None, TESTING] = None,
+    group: Annotated[str | None, COHORTS, COLUMN] = None,
+    leave_one_group_out: Annotated[bool, TESTING, PLAIN] = False,
+    test: Annotated[Path | None, TESTING, FILE] = None,
+    test_labels: Annotated[Path | None, TESTING, FILE] = None,
+    rename: Annotated[Path | None, TESTING, FILE] = None,
+    permutations: Annotated[int, TESTING] = 0,
+    forest: Annotated[bool, TESTING] = True,
+    output: Annotated[Path | None, RULE, OUTPUT] = None,
+    jobs: Annotated[int | None, SEARCH] = None,
+    scheduler: Annotated[str | None, SEARCH, Parameter(metavar="ADDRESS")] = None,
     results: ResultOptions | None = None,
     learning: RuleOptions | None = None,
     reading: TableOptions | None = None,
@@ -64,7 +69,7 @@ def evaluate(
     test
         An external cohort on which to score the rule. It is read with the same flags.
     test_labels
-        The file that holds that cohort's classes; by default the one given to --labels.
+        The file that holds that cohort's outcome; by default the one given to --labels.
     rename
         Maps columns and levels, as for `validate`, for --test and for the rules of --compare.
     permutations
@@ -105,8 +110,10 @@ def evaluate(
     from tallyrule import evaluation
 
     model = learning.classifier(data).set_params(n_jobs=jobs)
+    # The rule names its own classes, but not the value that was the event.
+    event = reading.positive if reading.event else None
     test_reading = CohortOptions.like(
-        reading, labels=test_labels or reading.labels, target=reading.target, rename=rename
+        reading, labels=test_labels or reading.labels, positive=event, rename=rename
     )
     with progress_bar("Evaluating") as progress:
         result = evaluation.evaluate(

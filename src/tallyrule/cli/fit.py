@@ -3,9 +3,14 @@
 from pathlib import Path
 from typing import Annotated
 
-from cyclopts import Parameter
-
 from tallyrule.cli.alternatives import alternative_files, saved_alternatives
+from tallyrule.cli.flags import (
+    COHORTS,
+    COLUMN,
+    OUTPUT,
+    RULE,
+    SEARCH,
+)
 from tallyrule.cli.messages import about, note
 from tallyrule.cli.rule_options import RuleOptions, fit_to
 from tallyrule.cli.table_options import TableOptions, Tables, named
@@ -16,9 +21,9 @@ def fit(
     table: Tables,
     /,
     *,
-    output: Annotated[Path | None, Parameter(name=["--output", "-o"], metavar="FILE")] = None,
-    group: Annotated[str | None, Parameter(metavar="COLUMN")] = None,
-    jobs: int | None = None,
+    output: Annotated[Path | None, RULE, OUTPUT] = None,
+    group: Annotated[str | None, COHORTS, COLUMN] = None,
+    jobs: Annotated[int | None, SEARCH] = None,
     learning: RuleOptions | None = None,
     reading: TableOptions | None = None,
 ) -> None:

@@ -43,7 +43,12 @@ def inspect(
 
 def _screened(table: "Table") -> tuple[list[dict[str, Any]], list[str]]:
     """The labels file's other columns that predict the class, as records and as lines."""
-    if table.metadata is None or table.labels is None or table.obstacle:
+    if (
+        table.metadata is None
+        or table.labels is None
+        or table.outcome != "binary"
+        or table.obstacle
+    ):
         return [], []
     from tallyrule.validation.screening import screened, warnings_of
 
@@ -60,6 +65,8 @@ def _facts(table: "Table") -> dict[str, Any]:
         "features": len(table.features.columns),
         "classes": _class_counts(table),
         "positive": table.positive,
+        "outcome": table.outcome,
+        **_outcome_facts(table),
         "unit": table.unit,
         "kind": table.suggested_kind,
         "notes": list(table.notes),
@@ -69,23 +76,55 @@ def _facts(table: "Table") -> dict[str, Any]:
 
 
 def _class_counts(table: "Table") -> dict[str, int]:
-    counts = {} if table.labels is None else table.labels.value_counts().to_dict()
-    return dict(sorted(counts.items(), key=lambda pair: (pair[0] != table.positive, pair[0])))
+    """The positive class comes first, and ordered classes in their order."""
+    if table.labels is None or table.outcome in ("survival", "continuous"):
+        return {}
+    counts = table.labels.value_counts().sort_index().to_dict()
+    return dict(sorted(counts.items(), key=lambda pair: pair[0] != table.positive))
+
+
+def _outcome_facts(table: "Table") -> dict[str, Any]:
+    """Of an outcome that has no classes."""
+    if (labels := table.labels) is None or table.outcome not in ("survival", "continuous"):
+        return {}
+    if table.outcome == "continuous":
+        return {"values": _spread(labels, labels.attrs["unit"])}
+    times = _spread(labels["time"], labels.attrs["time_unit"])
+    return {"event": labels.attrs["event"], "events": int(labels["event"].sum()), "times": times}
+
+
+def _spread(numbers: "pd.Series", unit: str | None) -> dict[str, Any]:
+    return {name: float(numbers.agg(name)) for name in ("min", "median", "max")} | {"unit": unit}
+
+
+def _outcome_line(table: "Table") -> str:
+    facts = _outcome_facts(table)
+    if spread := facts.get("times") or facts.get("values"):
+        unit = f" {spread['unit']}" if spread["unit"] else ""
+        extent = f"{spread['min']:g} to {spread['max']:g}{unit}, median {spread['median']:g}"
+        if "events" not in facts:
+            return f"Number    {extent}"
+        name = f" ({facts['event']})" * (facts["event"] != "event")
+        events, censored = counted(facts["events"], "event"), len(table.features) - facts["events"]
+        return f"Survival  {events}{name}, {censored:,} censored; times from {extent}"
+    classes = [
+        f"{name!r} {count:,}{' (positive)' * (name == table.positive)}"
+        for name, count in _class_counts(table).items()
+    ]
+    classes[_MOST_CLASSES:] = ["..."] * (len(classes) > _MOST_CLASSES)
+    listed = ", ".join(classes) or "not chosen; give --target, with --labels if need be"
+    is_ordered = table.outcome == "ordinal" and not table.obstacle
+    return f"Classes   {listed}{' (in order)' * is_ordered}"
 
 
 def _lines(table: "Table") -> list[str]:
     from tallyrule.rule.names import short_names
 
     features = table.features
-    classes = [
-        f"{name!r} {count:,}{' (positive)' * (name == table.positive)}"
-        for name, count in _class_counts(table).items()
-    ]
-    classes[_MOST_CLASSES:] = ["..."] * (len(classes) > _MOST_CLASSES)
     lines = [
         f"Samples   {len(features):,}: {listing(features.index, 3)}",
         f"Features  {len(features.columns):,}: {_feature_summary(table)}",
-        f"Classes   {', '.join(classes) or 'not chosen; give --target, with --labels if need be'}",
+        _outcome_line(table),
         f"Suits     --kind {table.suggested_kind}",
         "",
     ]

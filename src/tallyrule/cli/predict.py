@@ -7,6 +7,9 @@ from typing import Annotated
 from cyclopts import Parameter
 
 from tallyrule.cli.cohort_options import SampleOptions
+from tallyrule.cli.flags import (
+    OUTPUT,
+)
 from tallyrule.cli.messages import about, note
 from tallyrule.files import check_writable, write_atomically
 
@@ -16,18 +19,18 @@ def predict(
     table: Path,
     /,
     *,
-    output: Annotated[Path | None, Parameter(name=["--output", "-o"], metavar="FILE")] = None,
+    output: Annotated[Path | None, OUTPUT] = None,
     explain: Annotated[bool, Parameter(negative=())] = False,
     reading: SampleOptions | None = None,
 ) -> None:
-    """Score new samples with a saved rule, as CSV: sample, score, probability, prediction.
+    """Score new samples with a saved rule, as CSV: each one's score, and what that predicts.
 
     Parameters
     ----------
     rule
         A file that `fit -o` wrote, or a rule typed as text.
     table
-        The samples. Columns match by name, and no classes are needed.
+        The samples. Columns match by name, and no outcome is needed.
     output
         Write here, not to standard output.
     explain

@@ -3,9 +3,12 @@
 from pathlib import Path
 from typing import Annotated
 
-from cyclopts import Parameter
-
 from tallyrule.cli.cohort_options import CohortOptions, worded
+from tallyrule.cli.flags import (
+    OUTPUT,
+    PLAIN,
+    VALUE,
+)
 from tallyrule.cli.messages import about, note
 from tallyrule.files import check_writable
 
@@ -15,9 +18,9 @@ def recalibrate(
     table: Path,
     /,
     *,
-    output: Annotated[Path | None, Parameter(name=["--output", "-o"], metavar="FILE")] = None,
-    intercept_only: Annotated[bool, Parameter(negative=(), show_default=False)] = False,
-    threshold: Annotated[float | None, Parameter(allow_leading_hyphen=True)] = None,
+    output: Annotated[Path | None, OUTPUT] = None,
+    intercept_only: Annotated[bool, PLAIN] = False,
+    threshold: Annotated[float | None, VALUE] = None,
     risk_threshold: float | None = None,
     reading: CohortOptions | None = None,
 ) -> None:

@@ -5,8 +5,14 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
-from cyclopts import Group, Parameter
+from cyclopts import Parameter
 
+from tallyrule.cli.flags import (
+    COLUMN,
+    FILE,
+    PLAIN,
+    RESULTS,
+)
 from tallyrule.cli.messages import note
 from tallyrule.errors import InputError, counted
 from tallyrule.files import check_folder, check_writable, same_file
@@ -16,30 +22,25 @@ if TYPE_CHECKING:
     from tallyrule.tables import Table
     from tallyrule.validation.performance import Performance
 
-_RESULTS = Parameter(group=Group("Results", sort_key=1))
-_REPEATED = Parameter(negative=(), show_default=False)
-
 
 @Parameter(name="*")
 @dataclass(kw_only=True)
 class ResultOptions:
-    compare: Annotated[list[Path], _RESULTS, _REPEATED, Parameter(metavar="RULE")] = field(
+    compare: Annotated[list[Path], RESULTS, PLAIN, Parameter(metavar="RULE")] = field(
         default_factory=list
     )
     """Another rule to score on the same samples. Repeat for more."""
-    by: Annotated[list[str], _RESULTS, _REPEATED, Parameter(metavar="COLUMN")] = field(
-        default_factory=list
-    )
+    by: Annotated[list[str], RESULTS, PLAIN, COLUMN] = field(default_factory=list)
     """A column of subgroups, such as sex or site, to measure apart. Repeat for more."""
-    prevalence: Annotated[float | None, _RESULTS] = None
+    prevalence: Annotated[float | None, RESULTS] = None
     """Also give predictive values where this share is positive, such as 0.02."""
-    report: Annotated[Path | None, _RESULTS, Parameter(metavar="FILE")] = None
+    report: Annotated[Path | None, RESULTS, FILE] = None
     """Write an HTML page with the verdict, the card, tables and figures."""
-    figures: Annotated[Path | None, _RESULTS, Parameter(metavar="DIR")] = None
+    figures: Annotated[Path | None, RESULTS, Parameter(metavar="DIR")] = None
     """Write each figure here, as PDF and PNG."""
-    tables: Annotated[Path | None, _RESULTS, Parameter(metavar="DIR")] = None
+    tables: Annotated[Path | None, RESULTS, Parameter(metavar="DIR")] = None
     """Write each table here, as CSV."""
-    json: Annotated[bool, _RESULTS, _REPEATED] = False
+    json: Annotated[bool, RESULTS, PLAIN] = False
     """Print the results as JSON."""
 
     def check(self, inputs: Iterable[Path | None], output: Path | None = None) -> None:

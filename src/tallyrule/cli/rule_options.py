@@ -5,23 +5,27 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Literal
 
-from cyclopts import Group, Parameter
+from cyclopts import Parameter
 
 import tallyrule
 from tallyrule.cli import rule_values
+from tallyrule.cli.flags import (
+    CARD,
+    COHORTS,
+    COLUMN,
+    CONSTRAINT,
+    PLAIN,
+    RULE,
+    SEARCH,
+    SIGNATURE,
+)
 from tallyrule.cli.messages import note
 from tallyrule.cli.table_options import TableOptions, named
 from tallyrule.errors import InputError, did_you_mean
-from tallyrule.lineages import clades_above
 
 if TYPE_CHECKING:
     from tallyrule.estimators.learner import RuleLearner
     from tallyrule.tables import Table
-
-_RULE = Parameter(group=Group("The rule", sort_key=2))
-_CONSTRAINT = Parameter(group=Group("Constraints", sort_key=3))
-_SEARCH = Parameter(group=Group("The search", sort_key=4))
-_REPEATED = Parameter(negative=(), show_default=False)
 
 _CLASSIFIERS = {
     "signature": "SignatureClassifier",
@@ -42,106 +46,99 @@ _FLAGS = {
 @Parameter(name="*")
 @dataclass(kw_only=True)
 class RuleOptions:
-    kind: Annotated[Kind | None, _RULE] = None
+    kind: Annotated[Kind | None, RULE] = None
     """By default a signature for abundances and wide numeric tables, else a point score.
     Try a consensus for omics, and a scorecard for a clinical table."""
-    terms: Annotated[str | None, _RULE, Parameter(metavar="K")] = None
+    terms: Annotated[str | None, RULE, Parameter(metavar="K")] = None
     """The most terms, or "auto". By default 10, but 8 for a checklist and 5 for points. A
     consensus also takes "all", which keeps every vote."""
-    columns: Annotated[str | None, _RULE, Parameter(metavar="N")] = None
+    columns: Annotated[str | None, RULE, Parameter(metavar="N")] = None
     """The most columns on a scorecard, or "auto"; 6 by default."""
-    max_bands: Annotated[int | None, _RULE] = None
+    max_bands: Annotated[int | None, CARD] = None
     """The most lines for a column's values on a scorecard; 5 by default."""
-    members: Annotated[int | None, _RULE] = None
+    members: Annotated[int | None, SIGNATURE] = None
     """How many signatures vote in a consensus; 40 by default."""
-    clades: Annotated[bool | None, _RULE] = None
+    clades: Annotated[bool | None, SIGNATURE] = None
     """Let terms be sums over clades. By default a consensus does, and a signature does not."""
-    scale: Annotated[Literal["auto", "log", "raw", "presence", "standard"] | None, _RULE] = None
+    scale: Annotated[Literal["auto", "log", "raw", "presence", "standard"] | None, SIGNATURE] = None
     """How a signature reads its columns."""
-    proportions: Annotated[bool | None, _RULE] = None
+    proportions: Annotated[bool | None, SIGNATURE] = None
     """Divide each sample of a signature by its total. By default, done for read counts."""
-    balanced: Annotated[bool | None, _RULE, Parameter(negative=())] = None
+    balanced: Annotated[bool | None, SIGNATURE, Parameter(negative=())] = None
     """Give a signature as many terms for as against: a log-ratio."""
-    max_points: Annotated[int | None, _RULE] = None
+    max_points: Annotated[int | None, CONSTRAINT] = None
     """The most points for a term: by default 1 in a signature, 3 in a consensus, 5 for points
     and 10 on a scorecard."""
-    pseudocount: Annotated[float | None, _RULE] = None
+    pseudocount: Annotated[float | None, SIGNATURE] = None
     """What is added before taking logs, after any division by totals. By default, from the data."""
-    min_prevalence: Annotated[float | None, _RULE, Parameter(metavar="SHARE")] = None
+    min_prevalence: Annotated[float | None, SIGNATURE, Parameter(metavar="SHARE")] = None
     """Offer only taxa that are present in this share of the training samples, such as 0.1."""
-    min_depth: Annotated[float | None, _RULE, Parameter(metavar="READS")] = None
+    min_depth: Annotated[float | None, SIGNATURE, Parameter(metavar="READS")] = None
     """Leave samples with fewer reads out of training."""
-    threshold: Annotated[int | None, _RULE, Parameter(metavar="M")] = None
+    threshold: Annotated[int | None, CARD, Parameter(metavar="M")] = None
     """How many of a checklist's items must be true: 1 is "any of these". By default, learned."""
-    items_per_column: Annotated[int | None, _RULE] = None
+    items_per_column: Annotated[int | None, CARD] = None
     """The most items of a checklist on one column; 1 by default."""
-    cut: Annotated[list[str], _RULE, _REPEATED, Parameter(metavar="CUT")] = field(
-        default_factory=list
-    )
+    cut: Annotated[list[str], CARD, PLAIN, Parameter(metavar="CUT")] = field(default_factory=list)
     """Your own cuts for a column, as age=50,65 or 'age>=65'. Repeat for more."""
-    risk_threshold: Annotated[float | None, _RULE, Parameter(metavar="RISK")] = None
+    risk_threshold: Annotated[float | None, CARD, Parameter(metavar="RISK")] = None
     """Predict the positive class from the lowest total with at least this risk, such as 0.1."""
-    risk_groups: Annotated[list[str], _RULE, _REPEATED, Parameter(metavar="GROUPS")] = field(
+    risk_groups: Annotated[list[str], CARD, PLAIN, Parameter(metavar="GROUPS")] = field(
         default_factory=list
     )
     """A number of groups, or the risks between them, as 0.02,0.1. Or repeat it with each group's
     name, lowest risk and any action, as low=0 and high=0.1:Admit."""
-    alternatives: Annotated[int | None, _RULE, Parameter(metavar="N")] = None
+    alternatives: Annotated[int | None, CARD, Parameter(metavar="N")] = None
     """Also learn this many rules on other sets of columns. They are saved beside the rule."""
 
-    require: Annotated[list[str], _CONSTRAINT, _REPEATED, Parameter(metavar="COLUMN")] = field(
-        default_factory=list
-    )
+    require: Annotated[list[str], CONSTRAINT, PLAIN, COLUMN] = field(default_factory=list)
     """A column that the rule must use. Repeat for more."""
-    exclude: Annotated[list[str], _CONSTRAINT, _REPEATED, Parameter(metavar="COLUMN")] = field(
-        default_factory=list
-    )
+    exclude: Annotated[list[str], CONSTRAINT, PLAIN, COLUMN] = field(default_factory=list)
     """A column that the rule must not use. Repeat for more."""
-    sign: Annotated[list[str], _CONSTRAINT, _REPEATED, Parameter(metavar="COLUMN=+|-")] = field(
+    sign: Annotated[list[str], CONSTRAINT, PLAIN, Parameter(metavar="COLUMN=+|-")] = field(
         default_factory=list
     )
     """Higher values may only count for (+) or against (-) the positive class. Repeat for more."""
-    at_most: Annotated[list[str], _CONSTRAINT, _REPEATED, Parameter(metavar="[J:]A,B")] = field(
+    at_most: Annotated[list[str], CONSTRAINT, PLAIN, Parameter(metavar="[J:]A,B")] = field(
         default_factory=list
     )
     """Use at most one (or J) of these columns. Repeat for more groups."""
-    at_least: Annotated[list[str], _CONSTRAINT, _REPEATED, Parameter(metavar="[J:]A,B")] = field(
+    at_least: Annotated[list[str], CONSTRAINT, PLAIN, Parameter(metavar="[J:]A,B")] = field(
         default_factory=list
     )
     """Have at least one term (or J) on these columns. Repeat for more groups."""
-    min_sensitivity: Annotated[float | None, _CONSTRAINT] = None
+    min_sensitivity: Annotated[float | None, CONSTRAINT] = None
     """A floor on training sensitivity, such as 0.9."""
-    min_specificity: Annotated[float | None, _CONSTRAINT] = None
+    min_specificity: Annotated[float | None, CONSTRAINT] = None
     """A floor on training specificity."""
-    floor_confidence: Annotated[float | None, _CONSTRAINT, Parameter(metavar="SHARE")] = None
+    floor_confidence: Annotated[float | None, CONSTRAINT, Parameter(metavar="SHARE")] = None
     """Make the floors hold for new samples with this confidence, such as 0.95."""
-    class_weight: Annotated[list[str], _CONSTRAINT, _REPEATED, Parameter(metavar="CLASS=W")] = (
-        field(default_factory=list)
+    class_weight: Annotated[list[str], CONSTRAINT, PLAIN, Parameter(metavar="CLASS=W")] = field(
+        default_factory=list
     )
     """The weight of a class's samples, or "balanced"."""
 
-    cohort: Annotated[str | None, _CONSTRAINT, Parameter(metavar="COLUMN")] = None
+    cohort: Annotated[str | None, COHORTS, COLUMN] = None
     """The study or site, which the terms must not follow. `evaluate` leaves out each in turn."""
-    adjust: Annotated[list[str], _CONSTRAINT, _REPEATED, Parameter(metavar="COLUMN")] = field(
-        default_factory=list
-    )
+    adjust: Annotated[list[str], COHORTS, PLAIN, COLUMN] = field(default_factory=list)
     """A confounder, such as age or a drug, which the terms must not follow. Repeat for more."""
 
-    method: Annotated[Literal["greedy", "randomized", "exact"] | None, _SEARCH] = None
+    method: Annotated[Literal["greedy", "randomized", "exact"] | None, SEARCH] = None
     """How to round; "exact" goes on to prove the optimum. Not for point scores."""
-    margin: Annotated[float | None, _SEARCH] = None
+    margin: Annotated[float | None, SEARCH] = None
     """The hinge loss's margin; by default chosen from the data. Not for point scores."""
-    calibration: Annotated[Literal["auto", "cv", "train"], _SEARCH] = "auto"
+    calibration: Annotated[Literal["auto", "cv", "train"], SEARCH] = "auto"
     """Fit probabilities on held-out folds or on the training scores."""
-    time_limit: Annotated[float | None, _SEARCH, Parameter(metavar="SECONDS")] = None
+    time_limit: Annotated[float | None, SEARCH, Parameter(metavar="SECONDS")] = None
     """Stop searching after this long, and keep the best rule so far."""
-    seed: Annotated[int, _SEARCH] = 0
+    seed: Annotated[int, SEARCH] = 0
     """Seeds the folds and any randomized rounding."""
 
     def read(
         self, paths: list[Path], reading: TableOptions, group: str | None, by: Sequence[str] = ()
     ) -> "Table":
         """The table to learn from, with any required column that reading would leave out."""
+        from tallyrule.lineages import clades_above
         from tallyrule.rule.names import spellings
 
         in_clades = self.kind == "consensus" if self.clades is None else self.clades

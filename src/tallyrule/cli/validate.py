@@ -4,9 +4,11 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Annotated
 
-from cyclopts import Parameter
-
 from tallyrule.cli.cohort_options import CohortOptions, worded
+from tallyrule.cli.flags import (
+    COHORTS,
+    COLUMN,
+)
 from tallyrule.cli.messages import about, note
 from tallyrule.cli.result_options import ResultOptions
 
@@ -16,7 +18,7 @@ def validate(
     table: Path,
     /,
     *,
-    group: Annotated[str | None, Parameter(metavar="COLUMN")] = None,
+    group: Annotated[str | None, COHORTS, COLUMN] = None,
     results: ResultOptions | None = None,
     reading: CohortOptions | None = None,
 ) -> None:
