@@ -5,6 +5,7 @@ import pytest
 from sklearn.linear_model import LogisticRegression
 
 from tallyrule.solver.matrices.blocks import Bins, BlockMatrix
+from tallyrule.solver.likelihoods import Logistic
 from tallyrule.solver.scorecard.additive import Additive, basis_of
 from tallyrule.solver.scorecard.steps import best_steps
 
@@ -38,5 +39,5 @@ def test_the_additive_model_is_ridge_regression_on_its_curves():
     bases = [basis_of(bins, mass, 3) for bins, mass in zip(matrix.bins, masses, strict=True)]
     curves = np.hstack([basis[column] for basis, column in zip(bases, codes, strict=True)])
     theirs = LogisticRegression(C=2, tol=1e-9, max_iter=1000).fit(curves, y, counts)
-    ours = Additive.flat(matrix, bases, counts, y).fitted(precision=0.5)
-    assert ours.probabilities == pytest.approx(theirs.predict_proba(curves)[:, 1], abs=2e-3)
+    ours = Additive.flat(matrix, bases, Logistic(counts, y)).fitted(precision=0.5)
+    assert ours.eta == pytest.approx(theirs.decision_function(curves), abs=0.01)

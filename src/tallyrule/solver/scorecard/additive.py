@@ -1,4 +1,4 @@
-"""Logistic regression with a smooth effect for each binned column, under a normal prior."""
+"""Regression with a smooth effect for each binned column, under a normal prior."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -7,6 +7,7 @@ from functools import cached_property
 import numpy as np
 from scipy import linalg
 
+from tallyrule.solver.likelihoods import Likelihood, Local
 from tallyrule.solver.matrices.blocks import Bins, BlockMatrix
 
 # The prior's standard deviations, in log odds: for a trend in the standardised value, and another
@@ -14,6 +15,8 @@ from tallyrule.solver.matrices.blocks import Bins, BlockMatrix
 TREND, WALK, LEVEL, GAP = 0.4, 0.6, 0.5, 0.7
 # A Newton step that moves the log odds by more than this, on average, could overshoot.
 LONGEST_STEP = 2.0
+# The precision of the prior on a confounder, which only keeps its weight finite.
+FAINT = 0.01
 
 
 def basis_of(bins: Bins, mass: np.ndarray, rank: int) -> np.ndarray:
@@ -45,21 +48,34 @@ def _standardised(values: np.ndarray, share: np.ndarray) -> np.ndarray:
 
 @dataclass(frozen=True, eq=False)
 class Additive:
-    """`log odds = intercept + the sum of each column's curves, with their weights`."""
+    """The linear predictor is the sum of each column's curves and the `base`, with their weights.
+
+    The base is a column of ones, and then any confounders.
+    """
 
     matrix: BlockMatrix
     bases: Sequence[np.ndarray]
-    counts: np.ndarray  # how many samples each row stands for
-    target: np.ndarray  # each row's label as 0 or 1, or a probability to follow
+    likelihood: Likelihood
+    base: np.ndarray
     weights: np.ndarray
-    intercept: float
+    base_weights: np.ndarray
 
     @classmethod
     def flat(
-        cls, matrix: BlockMatrix, bases: Sequence[np.ndarray], counts: np.ndarray, y: np.ndarray
+        cls,
+        matrix: BlockMatrix,
+        bases: Sequence[np.ndarray],
+        likelihood: Likelihood,
+        base: np.ndarray | None = None,
     ) -> "Additive":
+        base = np.ones((matrix.shape[0], 1)) if base is None else base
         weights = np.zeros(sum(basis.shape[1] for basis in bases))
-        return cls(matrix, bases, counts, y, weights, np.log(counts @ y / (counts @ (1 - y))))
+        start = likelihood.start * np.eye(base.shape[1])[0]
+        return cls(matrix, bases, likelihood, base, weights, start)
+
+    @property
+    def counts(self) -> np.ndarray:
+        return self.likelihood.counts
 
     @cached_property
     def owner(self) -> np.ndarray:
@@ -68,53 +84,69 @@ class Additive:
 
     @cached_property
     def effects(self) -> np.ndarray:
-        """The log odds that each bin adds."""
+        """What each bin adds to the linear predictor."""
         return self._effects_of(self.weights)
 
     @cached_property
-    def probabilities(self) -> np.ndarray:
-        return (1 + np.tanh((self.matrix.totals(self.effects) + self.intercept) / 2)) / 2
+    def eta(self) -> np.ndarray:
+        return self.matrix.totals(self.effects) + self.base @ self.base_weights
 
     @cached_property
+    def _local(self) -> Local:
+        return self.likelihood.at(self.eta)
+
+    @property
     def curvatures(self) -> np.ndarray:
-        return self.counts * np.maximum(self.probabilities * (1 - self.probabilities), 1e-9)
+        return self._local.curvatures
 
-    @cached_property
+    @property
     def residuals(self) -> np.ndarray:
-        return self.counts * (self.target - self.probabilities)
+        return self._local.residuals
 
     @cached_property
     def information(self) -> np.ndarray:
-        """The Hessian of the loss in the weights, with the intercept profiled out."""
+        """The Hessian of the loss in the weights, with the base's profiled out."""
         pairs = self._on_curves(self._on_curves(self.matrix.cross_tally(self.curvatures)).T)
-        return pairs - self.curvatures.sum() * np.outer(self._means, self._means)
+        return pairs - self._shared @ self._base_covariance @ self._shared.T
 
     def stepped(self, precision: np.ndarray) -> tuple["Additive", np.ndarray]:
         """After one Newton step under priors of this precision, and each weight's variance."""
+        base_pull = self.residuals @ self.base - self._base_precision * self.base_weights
         pull = self._on_curves(self.matrix.tally(self.residuals))
-        pull -= self.residuals.sum() * self._means + precision * self.weights
+        pull -= self._shared @ (self._base_covariance @ base_pull) + precision * self.weights
         factor = linalg.cholesky(self.information + np.diag(precision), lower=True)
         inverse = linalg.lapack.dtrtri(factor, lower=True)[0]
         step = inverse.T @ (inverse @ pull)
-        shift = self.residuals.sum() / self.curvatures.sum() - self._means @ step
-        moves = self.matrix.totals(self._effects_of(step)) + shift
+        shift = self._base_covariance @ (base_pull - step @ self._shared)
+        moves = self.matrix.totals(self._effects_of(step)) + self.base @ shift
         rate = 1 / max(1, np.sqrt(np.average(moves**2, weights=self.counts)) / LONGEST_STEP)
-        weights, intercept = self.weights + rate * step, self.intercept + rate * shift
-        return replace(self, weights=weights, intercept=intercept), (inverse**2).sum(axis=0)
+        weights, base_weights = self.weights + rate * step, self.base_weights + rate * shift
+        return replace(self, weights=weights, base_weights=base_weights), (inverse**2).sum(axis=0)
 
     def fitted(self, precision: float) -> "Additive":
-        """After Newton steps, until the probabilities move by little against their spread."""
+        """After Newton steps, until the residuals move by little against their spread."""
         model = self
         for _ in range(20):
             last, model = model, model.stepped(np.full(len(self.weights), precision))[0]
-            moved = self.counts @ (model.probabilities - last.probabilities) ** 2
+            moved = ((model.residuals - last.residuals) ** 2 / self.counts).sum()
             if moved < 1e-3 * model.curvatures.sum():
                 break
         return model
 
     @cached_property
-    def _means(self) -> np.ndarray:
-        return self._on_curves(self.matrix.tally(self.curvatures)) / self.curvatures.sum()
+    def _shared(self) -> np.ndarray:
+        """Curves × the base's columns: their block of the Hessian."""
+        tallies = [self.matrix.tally(self.curvatures * column) for column in self.base.T]
+        return self._on_curves(np.column_stack(tallies))
+
+    @property
+    def _base_precision(self) -> np.ndarray:
+        return FAINT * (np.arange(self.base.shape[1]) > 0)
+
+    @cached_property
+    def _base_covariance(self) -> np.ndarray:
+        hessian = (self.base.T * self.curvatures) @ self.base
+        return np.linalg.inv(hessian + np.diag(self._base_precision))
 
     def _on_curves(self, per_bin: np.ndarray) -> np.ndarray:
         parts = zip(self.bases, self.matrix.by_column(per_bin), strict=True)

@@ -26,6 +26,7 @@ class Shape(NamedTuple):
     least_bands: int
     most_bands: int
     scores_gaps: bool  # else a gap has no line on the card
+    may_peak: bool = False  # a risk may dip in the middle of a range, but a number may peak too
 
 
 class Banded(NamedTuple):
@@ -87,8 +88,14 @@ class Banding:
         levels, points = np.empty(len(order), dtype=np.int64), np.zeros(len(target), dtype=np.int64)
         least = min(shape.least_bands, len(order))
         limits = (*may, least, min(shape.most_bands, len(order)), most)
-        scaled = (target[order] - lowest) / unit, weights[order] * unit**2 / 2
-        cost = best_steps(*scaled, costs, TURN_COST, *limits, levels)
+        wanted, stiffness = (target[order] - lowest) / unit, weights[order] * unit**2 / 2
+        cost = best_steps(wanted, stiffness, costs, TURN_COST, *limits, levels)
+        if shape.may_peak and all(may):  # upside down, a peak is a dip
+            flipped = np.empty_like(levels)
+            other = best_steps(most - wanted, stiffness, costs, TURN_COST, *limits, flipped)
+            gain = stiffness @ ((wanted - levels) ** 2 - (wanted - most + flipped) ** 2)
+            if gain > other - cost + 1e-9:
+                levels, cost = most - flipped, other
         points[order] = levels - levels.min()
         base = np.average(target[1:] - unit * points[1:], weights=weights[1:])
         if shape.scores_gaps:

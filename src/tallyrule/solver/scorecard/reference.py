@@ -1,10 +1,12 @@
 """The reference model, in which each column's prior narrows or widens with its evidence."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
 
 from tallyrule.solver.choices import top_k
+from tallyrule.solver.likelihoods import Likelihood
 from tallyrule.solver.matrices.blocks import BlockMatrix
 from tallyrule.solver.runtime import Deadline
 from tallyrule.solver.scorecard.additive import Additive, basis_of
@@ -19,27 +21,28 @@ POOLING = 1.0
 STEPS = 7
 
 
-def reference_model(
+def reference_models(
     matrix: BlockMatrix,
-    counts: np.ndarray,
-    positive: np.ndarray,
+    likelihoods: Sequence[Likelihood],
+    base: np.ndarray | None,
     needed: np.ndarray,
     room: int,
     deadline: Deadline,
-) -> tuple[np.ndarray, Additive]:
-    """The columns that it holds, among them the `needed` ones, and the model."""
-    events = np.bincount(positive, counts).min()
+) -> tuple[np.ndarray, list[Additive]]:
+    """The columns that they share, among them the `needed` ones, and a model of each likelihood."""
+    events = min(likelihood.information for likelihood in likelihoods)
     rank = max(3, round(events ** (1 / 3)))  # more samples can show finer shapes
-    masses = matrix.by_column(matrix.tally(counts))
+    masses = matrix.by_column(matrix.tally(likelihoods[0].counts))
     bases = [basis_of(bins, mass, rank) for bins, mass in zip(matrix.bins, masses, strict=True)]
-    whole, most = Additive.flat(matrix, bases, counts, 1.0 * positive), max(MOST_COLUMNS, 2 * room)
-    if len(bases) <= most:
-        return np.arange(len(bases)), _fitted(whole, deadline)
-    model, taken = whole, needed.copy()
+    wholes = [Additive.flat(matrix, bases, likelihood, base) for likelihood in likelihoods]
+    if len(bases) <= (most := max(MOST_COLUMNS, 2 * room)):
+        return np.arange(len(bases)), [_fitted(whole, deadline) for whole in wholes]
+    models, taken = wholes, needed.copy()
     for _ in range(2):
-        taken[top_k(_evidence(whole, model), ~taken, most // 2)] = True
-        model = _fitted(on_columns(whole, np.flatnonzero(taken)), deadline)
-    return np.flatnonzero(taken), model
+        evidence = np.max(list(map(_evidence, wholes, models)), axis=0)
+        taken[top_k(evidence, ~taken, most // 2)] = True
+        models = [_fitted(on_columns(whole, np.flatnonzero(taken)), deadline) for whole in wholes]
+    return np.flatnonzero(taken), models
 
 
 def on_columns(model: Additive, columns: np.ndarray) -> Additive:

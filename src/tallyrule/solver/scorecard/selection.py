@@ -1,5 +1,6 @@
 """Choose the few columns whose effects can best stand in for the whole reference model."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -39,14 +40,23 @@ class ProjectionFit:
         self.risk = aim.column_cost * np.count_nonzero(coef) - self._pull @ self._pull / 2
 
     @classmethod
-    def of(cls, problem: Problem, reference: Additive, coef: np.ndarray) -> "ProjectionFit":
-        pull = reference.information @ reference.weights
-        whole = max(pull @ reference.weights / 2, 1.0)
-        sizes = np.bincount(reference.owner)
-        place = np.arange(sizes.max())
-        firsts = (np.cumsum(sizes) - sizes)[:, None]
-        curves = np.where(place < sizes[:, None], firsts + place, len(pull))
-        hessian = np.pad(reference.information, (0, 1)) + RIDGE * np.eye(len(pull) + 1)
+    def of(
+        cls,
+        problem: Problem,
+        hessians: Sequence[np.ndarray],
+        weights: Sequence[np.ndarray],
+        owner: np.ndarray,
+        coef: np.ndarray,
+    ) -> "ProjectionFit":
+        """Of models that share their columns. In each, `owner` has every weight's column."""
+        hessian, reference = linalg.block_diag(*hessians), np.concatenate(weights)
+        pull = hessian @ reference
+        whole = max(pull @ reference / 2, 1.0)
+        sizes = np.bincount(owner)[:, None]
+        place, firsts = np.arange(sizes.max()), np.cumsum(sizes, axis=0) - sizes
+        starts = range(0, len(pull), len(owner))
+        curves = np.hstack([np.where(place < sizes, k + firsts + place, len(pull)) for k in starts])
+        hessian = np.pad(hessian, (0, 1)) + RIDGE * np.eye(len(pull) + 1)
         # As shares of the whole gain, so that ties are told at the same precision on any table.
         cost = max(LEAST_GAIN / whole, LEAST_SHARE)
         return cls(problem, Aim(hessian / whole, np.append(pull, 0) / whole, curves, cost), coef)
@@ -80,24 +90,29 @@ class ProjectionFit:
         return (left * np.linalg.solve(own, left[:, :, None])[:, :, 0]).sum(axis=1) / 2
 
 
-def paying(reference: Additive, limits: Limits, coef: np.ndarray, n_offered: int) -> np.ndarray:
+def paying(
+    references: Sequence[Additive], limits: Limits, coef: np.ndarray, n_offered: int
+) -> np.ndarray:
     """Without the columns that the labels themselves do not support, given the others.
 
-    The reference keeps a little of every column's noise, which is no reason to measure it.
+    A reference keeps a little of every column's noise, which is no reason to measure it.
     """
     coef, needed = coef.copy(), np.log(max(n_offered / MOST_TELLING - 1, 1))
     while len(chosen := np.flatnonzero(coef)):
-        model = on_columns(reference, chosen).fitted(1.0)
-        covariance = np.linalg.inv(model.information + np.eye(len(model.weights)))
-        evidence = {}
-        for place, column in enumerate(chosen.tolist()):
-            if limits.allows(coef * (np.arange(len(coef)) != column)):
-                own = model.owner == place
-                doubt, weights = covariance[np.ix_(own, own)], model.weights[own]
-                # Savage and Dickey's ratio: how much likelier the labels are with the column.
-                twice = weights @ np.linalg.solve(doubt, weights) + np.linalg.slogdet(doubt)[1]
-                evidence[column] = round(twice / 2, 9)
-        if min(evidence.values(), default=np.inf) > needed:
+        found = np.max([_support(on_columns(each, chosen).fitted(1.0)) for each in references], 0)
+        spare = [limits.allows(coef * (np.arange(len(coef)) != column)) for column in chosen]
+        evidence = np.where(spare, found.round(9), np.inf)
+        if evidence.min() > needed:
             break
-        coef[min(evidence, key=evidence.__getitem__)] = 0
+        coef[chosen[evidence.argmin()]] = 0
     return coef
+
+
+def _support(model: Additive) -> list[float]:
+    """Savage and Dickey's log ratio: how much likelier the labels are with each column."""
+    covariance, ratios = np.linalg.inv(model.information + np.eye(len(model.weights))), []
+    for place in range(len(model.bases)):
+        own = model.owner == place
+        doubt, weights = covariance[np.ix_(own, own)], model.weights[own]
+        ratios.append((weights @ np.linalg.solve(doubt, weights) + np.linalg.slogdet(doubt)[1]) / 2)
+    return ratios
