@@ -1,4 +1,4 @@
-"""Learn classifiers that a person can work out by hand."""
+"""Learn rules that a person can work out by hand."""
 
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
@@ -12,10 +12,14 @@ _HOMES = {
     "DiscreteLinearClassifier": "estimators.discrete",
     "Evaluation": "evaluation",
     "InputError": "errors",
+    "MulticlassScoreClassifier": "estimators.classes",
+    "OrdinalScoreClassifier": "estimators.classes",
     "PointScoreClassifier": "estimators.points",
     "Rule": "rule",
+    "ScoreRegressor": "estimators.regressor",
     "ScorecardClassifier": "estimators.scorecard",
     "SignatureClassifier": "estimators.signature",
+    "SurvivalScore": "estimators.survival",
     "Table": "tables",
     "TallyruleWarning": "errors",
     "Validation": "validation",
@@ -31,11 +35,15 @@ if TYPE_CHECKING:  # editors and type checkers cannot follow __getattr__
     from tallyrule.errors import InputError as InputError
     from tallyrule.errors import TallyruleWarning as TallyruleWarning
     from tallyrule.estimators.checklist import ChecklistClassifier as ChecklistClassifier
+    from tallyrule.estimators.classes import MulticlassScoreClassifier as MulticlassScoreClassifier
+    from tallyrule.estimators.classes import OrdinalScoreClassifier as OrdinalScoreClassifier
     from tallyrule.estimators.consensus import ConsensusClassifier as ConsensusClassifier
     from tallyrule.estimators.discrete import DiscreteLinearClassifier as DiscreteLinearClassifier
     from tallyrule.estimators.points import PointScoreClassifier as PointScoreClassifier
+    from tallyrule.estimators.regressor import ScoreRegressor as ScoreRegressor
     from tallyrule.estimators.scorecard import ScorecardClassifier as ScorecardClassifier
     from tallyrule.estimators.signature import SignatureClassifier as SignatureClassifier
+    from tallyrule.estimators.survival import SurvivalScore as SurvivalScore
     from tallyrule.evaluation import Evaluation as Evaluation
     from tallyrule.evaluation import evaluate as evaluate
     from tallyrule.rule import Rule as Rule

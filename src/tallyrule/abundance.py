@@ -12,6 +12,8 @@ UNITS: tuple[Unit, ...] = ("counts", "fraction", "percent", "abundance")
 WHOLE: dict[str, float] = {"fraction": 1.0, "percent": 100.0}
 # Rounded shares can add up to a little over the whole.
 ROUNDING_SLACK = 1.02
+# From this many numeric columns on, a table is taken for omics, not for chosen measurements.
+WIDE = 100
 
 
 def detect_unit(values: Any, *, known_abundances: bool = False) -> Unit | None:

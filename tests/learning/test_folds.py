@@ -2,7 +2,8 @@ import numpy as np
 import pytest
 from sklearn.model_selection import StratifiedGroupKFold
 
-from tallyrule.learning.folds import deal_groups, shown_as_good
+from tallyrule.learning.dealing import deal_groups
+from tallyrule.learning.folds import shown_as_good
 
 
 @pytest.mark.parametrize("seed", range(20))

@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 from sklearn.linear_model import LogisticRegression
 
-from tallyrule.solver.matrices.blocks import Bins, BlockMatrix
 from tallyrule.solver.likelihoods import Logistic
+from tallyrule.solver.matrices.blocks import Bins, BlockMatrix
 from tallyrule.solver.scorecard.additive import Additive, basis_of
 from tallyrule.solver.scorecard.steps import best_steps
 

@@ -43,6 +43,9 @@ class Blocks(Candidates):
     samples: Samples
     rows: np.ndarray  # one of the samples for each row of the matrix
 
+    def strongest_first(self, points: Mapping[int, np.ndarray]) -> list[int]:
+        return sorted(points, key=lambda j: (-points[j].max(), self.names[j]))
+
     def terms(self, column: int, points: np.ndarray) -> list[Term]:
         """The column's lines that carry points, given those of each bin."""
         gap = self.term(column, int(points[0]))

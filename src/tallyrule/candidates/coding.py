@@ -31,8 +31,8 @@ def answers_in(codes: np.ndarray, levels: Sequence[str]) -> np.ndarray | None:
 
 
 def row_keys(y: np.ndarray, columns: Sequence[np.ndarray]) -> np.ndarray:
-    """A hash of each row's class and codes."""
-    total = (y > 0).astype(np.uint64)
+    """A hash of each row's outcome and codes."""
+    total = y.clip(0).astype(np.uint64)
     for key, column in zip(scrambled(np.arange(len(columns))), columns, strict=True):
         total += column.astype(np.uint64) * key
     return scrambled(total)
@@ -43,7 +43,7 @@ def nameless_row_keys(
 ) -> np.ndarray:
     """The same with the columns in an order of their own, so that their names decide no fold."""
     # A weighted mean is the same whether a row is repeated or has the weight of its repeats.
-    cells = (scrambled(2 * column + (y > 0)) / 2.0**64 for column in columns)
+    cells = (scrambled(2 * column + y.clip(0)) / 2.0**64 for column in columns)
     hashes = [round(np.average(hashed, weights=weight), 10) for hashed in cells]
     return row_keys(y, [columns[j] for j in np.argsort(hashes, kind="stable")])
 

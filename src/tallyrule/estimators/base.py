@@ -1,4 +1,4 @@
-"""What all the classifiers share: taking samples in, and predicting through their Rule."""
+"""What all the estimators share: taking samples in, and predicting through their Rule."""
 
 from dataclasses import fields
 from typing import Any, ClassVar
@@ -19,10 +19,72 @@ from tallyrule.rule.samples import Samples, as_frame
 FEWEST_CASES = 5
 
 
-class RuleClassifier(ClassifierMixin, BaseEstimator):
+class RuleEstimator(BaseEstimator):
     rule_: Rule
-    _recipe: ClassVar[Any]  # whose fields are the classifier's parameters
+    _recipe: ClassVar[Any]  # whose fields are the estimator's parameters
     _needs_numbers = True
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.sparse = True
+        tags.input_tags.allow_nan = tags.input_tags.string = not self._needs_numbers
+        return tags
+
+    def __sklearn_is_fitted__(self) -> bool:
+        return hasattr(self, "rule_")
+
+    def _keep_settings(self, arguments: dict[str, Any]) -> None:
+        """Store the constructor's arguments untouched, as scikit-learn requires."""
+        for name in arguments.keys() - {"self"}:
+            setattr(self, name, arguments[name])
+
+    def _scores(self, X: Any) -> np.ndarray:
+        check_is_fitted(self)
+        # scikit-learn has no way to withhold an answer, so an empty sample gets only the warning.
+        return self.rule_.totals(self.rule_.inputs.read(self._new_samples(X)))
+
+    def _new_samples(self, X: Any) -> Samples:
+        frame = as_frame(X)
+        if frame is not None and self._by_name:
+            return Samples(frame)
+        X = self._checked_array(X if frame is None else frame, reset=False)
+        return Samples(X, self._names)
+
+    def _checked_array(self, X: Any, reset: bool) -> Any:
+        if not self._needs_numbers and isinstance(X, list):
+            X = np.array(X, dtype=object)  # or NumPy would turn numbers beside text into text
+        return validate_data(
+            self,
+            X,
+            reset=reset,
+            accept_sparse=["csc", "csr"],
+            dtype=[np.float64, np.float32] if self._needs_numbers else None,
+            ensure_all_finite=self._needs_numbers and not reset,  # training names the cell
+        )
+
+    def _training_samples(self, X: Any, y: Any) -> Samples:
+        """Check the training table, and note its columns."""
+        self.__dict__.pop("rule_", None)  # a failed fit must not leave the last rule in place
+        frame = as_frame(X)
+        self._by_name = frame is not None
+        if frame is None:
+            samples = Samples(self._checked_array(X, reset=True))
+        else:
+            samples = Samples(frame)
+            self.n_features_in_ = len(samples.names)
+            self.__dict__.pop("feature_names_in_", None)
+            if frame.columns.inferred_type == "string":
+                self.feature_names_in_ = np.array(samples.names, dtype=object)
+        if y is None:
+            raise InputError("This estimator requires y to be passed, but the target y is None.")
+        if self._by_name:
+            warn_if_reordered(y, samples.ids)
+        self._names = samples.names
+        return samples
+
+
+class RuleClassifier(ClassifierMixin, RuleEstimator):
+    """For two classes."""
 
     def predict(self, X: Any) -> np.ndarray:
         """Each sample's class, as the card gives it."""
@@ -47,41 +109,7 @@ class RuleClassifier(ClassifierMixin, BaseEstimator):
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
         tags.classifier_tags.multi_class = False
-        tags.input_tags.sparse = True
-        tags.input_tags.allow_nan = tags.input_tags.string = not self._needs_numbers
         return tags
-
-    def __sklearn_is_fitted__(self) -> bool:
-        return hasattr(self, "rule_")
-
-    def _keep_settings(self, arguments: dict[str, Any]) -> None:
-        """Store the constructor's arguments untouched, as scikit-learn requires."""
-        for name in arguments.keys() - {"self"}:
-            setattr(self, name, arguments[name])
-
-    def _scores(self, X: Any) -> np.ndarray:
-        check_is_fitted(self)
-        # scikit-learn has no way to withhold an answer, so an empty sample gets only the warning.
-        return self.rule_.inputs.read(self._new_samples(X)).totals(self.rule_.terms)
-
-    def _new_samples(self, X: Any) -> Samples:
-        frame = as_frame(X)
-        if frame is not None and self._by_name:
-            return Samples(frame)
-        X = self._checked_array(X if frame is None else frame, reset=False)
-        return Samples(X, self._names)
-
-    def _checked_array(self, X: Any, reset: bool) -> Any:
-        if not self._needs_numbers and isinstance(X, list):
-            X = np.array(X, dtype=object)  # or NumPy would turn numbers beside text into text
-        return validate_data(
-            self,
-            X,
-            reset=reset,
-            accept_sparse=["csc", "csr"],
-            dtype=[np.float64, np.float32] if self._needs_numbers else None,
-            ensure_all_finite=self._needs_numbers and not reset,  # training names the cell
-        )
 
     def _labelled(
         self,
@@ -93,30 +121,12 @@ class RuleClassifier(ClassifierMixin, BaseEstimator):
         cohorts: Any = None,
         adjust: Any = None,
     ) -> Labelled:
-        """Check the training data, and note its columns and classes."""
-        self.__dict__.pop("rule_", None)  # a failed fit must not leave the last rule in place
-        frame = as_frame(X)
-        self._by_name = frame is not None
-        if frame is None:
-            samples = Samples(self._checked_array(X, reset=True))
-        else:
-            samples = Samples(frame)
-            self.n_features_in_ = len(samples.names)
-            self.__dict__.pop("feature_names_in_", None)
-            if frame.columns.inferred_type == "string":
-                self.feature_names_in_ = np.array(samples.names, dtype=object)
-        if y is None:
-            raise InputError("This classifier requires y to be passed, but the target y is None.")
-        if self._by_name:
-            warn_if_reordered(y, samples.ids)
+        """Check the training data, and note its classes."""
+        samples = self._training_samples(X, y)
         labels = column_or_1d(np.asarray(y), warn=True)
         confounders = Confounders.checked(samples, cohorts, adjust)
         data = Labelled.checked(samples, labels, positive, sample_weight, groups, confounders)
-        self._names, self.classes_, self._orientation = (
-            samples.names,
-            data.classes,
-            data.orientation,
-        )
+        self.classes_, self._orientation = data.classes, data.orientation
         return data
 
     def _coefficients(self, rule: Rule) -> np.ndarray:
@@ -156,6 +166,6 @@ class RuleClassifier(ClassifierMixin, BaseEstimator):
             )
 
 
-def recipe_of(model: RuleClassifier) -> Any:
-    """A classifier's way of learning, as a plain value."""
+def recipe_of(model: RuleEstimator) -> Any:
+    """An estimator's way of learning, as a plain value."""
     return model._recipe(**{f.name: getattr(model, f.name) for f in fields(model._recipe)})

@@ -10,7 +10,8 @@ import numpy as np
 from tallyrule.candidates.candidates import Candidates
 from tallyrule.errors import InputError, check_whole
 from tallyrule.learning.distribution import Distribution
-from tallyrule.learning.signature import MeasureRecipe
+from tallyrule.learning.recipe import Recipe
+from tallyrule.learning.signature import MeasureForm
 from tallyrule.learning.task import Score, Task
 from tallyrule.rule.evidence import Evidence, Support
 from tallyrule.rule.kinds import MAX_POINTS
@@ -27,7 +28,8 @@ class Voted(Solution):
 
 
 @dataclass(frozen=True, kw_only=True)
-class ConsensusRecipe(MeasureRecipe):
+class ConsensusRecipe(MeasureForm, Recipe):
+    evens_classes = True
     named_sizes = ("auto", None)
 
     members: int

@@ -1,7 +1,8 @@
 """Training samples with their classes, weights and groups."""
 
-from dataclasses import dataclass, replace
-from typing import Any
+from abc import ABC, abstractmethod
+from dataclasses import dataclass, field, replace
+from typing import Any, Self, TypeVar
 
 import numpy as np
 import pandas as pd
@@ -16,17 +17,49 @@ from tallyrule.solver.problem import sample_size
 
 
 @dataclass(frozen=True, eq=False)
-class Labelled:
-    """The solver sees the classes in sorted order, so the choice of `positive` cannot sway it."""
+class Rows(ABC):
+    """Training samples, whatever their outcome. Those with the same `y` and values are merged."""
 
     samples: Samples
-    classes: np.ndarray
-    y: np.ndarray  # -1 for the first of the classes, +1 for the second
-    orientation: int  # the value of y that the rule calls positive
+    y: np.ndarray
     weight: np.ndarray
     groups: np.ndarray | None
-    confounders: Confounders | None = None
-    size: float | None = None  # how many samples it stands for, if overlap weights hide that
+    confounders: Confounders | None = field(default=None, kw_only=True)
+    # How many samples it stands for, if adjusted weights hide that.
+    size: float | None = field(default=None, kw_only=True)
+
+    @property
+    @abstractmethod
+    def strata(self) -> np.ndarray:
+        """Codes from 0 up, which each fold should hold in the same proportions."""
+
+    @property
+    @abstractmethod
+    def sides(self) -> np.ndarray:
+        """±1: the outcome split in two."""
+
+    def take(self, rows: np.ndarray) -> Self:
+        groups = None if self.groups is None else self.groups[rows]
+        confounders = self.confounders and self.confounders.take(rows)
+        part = replace(self, y=self.y[rows], weight=self.weight[rows], groups=groups)
+        return replace(part, samples=self.samples.take(rows), confounders=confounders)
+
+    def reweighted(self, weight: np.ndarray) -> Self:
+        """With new weights, and without the samples whose weight is zero."""
+        size = self.size and self.size * weight.sum() / self.weight.sum()
+        changed = replace(self, weight=weight, size=size)
+        return changed if weight.all() else changed.take(np.flatnonzero(weight))
+
+
+R = TypeVar("R", bound=Rows)
+
+
+@dataclass(frozen=True, eq=False)
+class Labelled(Rows):
+    """The solver sees the classes in sorted order, so the choice of `positive` cannot sway it."""
+
+    classes: np.ndarray  # y is -1 for the first, and +1 for the second
+    orientation: int  # the value of y that the rule calls positive
 
     @classmethod
     def checked(
@@ -38,15 +71,12 @@ class Labelled:
         groups: Any = None,
         confounders: Confounders | None = None,
     ) -> "Labelled":
-        if not len(samples) or not samples.names:
-            raise InputError("No usable column or sample: the table is empty.")
-        if samples.repeated_names:
-            samples.position(min(samples.repeated_names))  # raises, naming the column
+        check_table(samples)
         codes, classes = _class_codes(labels, samples)
         if groups is not None:
             groups = group_codes(groups, len(samples))[0]
         weight = checked_weights(sample_weight, len(samples))
-        data = cls(samples, classes, 2.0 * codes - 1, _side_of(positive, classes), weight, groups)
+        data = cls(samples, 2.0 * codes - 1, weight, groups, classes, _side_of(positive, classes))
         data = replace(data, confounders=confounders).reweighted(weight)
         if data.y.min() == data.y.max():
             raise InputError("Only one class has samples with a weight above zero.")
@@ -60,17 +90,19 @@ class Labelled:
         plain = [c.item() if isinstance(c, np.generic) else c for c in self.classes]
         return [c if isinstance(c, Label) else str(c) for c in plain][:: -self.orientation]
 
-    def reweighted(self, weight: np.ndarray) -> "Labelled":
-        """With new weights, and without the samples whose weight is zero."""
-        if weight.all():
-            return replace(self, weight=weight)
-        rows = np.flatnonzero(weight)
-        samples, groups = (
-            self.samples.take(rows),
-            None if self.groups is None else self.groups[rows],
-        )
-        part = replace(self, samples=samples, y=self.y[rows], weight=weight[rows], groups=groups)
-        return replace(part, confounders=self.confounders and self.confounders.take(rows))
+    @property
+    def strata(self) -> np.ndarray:
+        return (self.y > 0).astype(int)
+
+    @property
+    def sides(self) -> np.ndarray:
+        return self.y
+
+    @property
+    def rarer(self) -> float:
+        """How many samples the smaller class has."""
+        share = np.bincount(self.y > 0, self.weight).min() / self.weight.sum()
+        return float(share * sample_size(self.weight))
 
     def adjusted(self) -> "Labelled":
         """The samples as they count toward the choice of terms: under overlap weights, if any."""
@@ -82,6 +114,13 @@ class Labelled:
         kept = weight.sum() ** 2 / (weight @ overlap) / self.weight.sum()
         size = max(round(kept * sample_size(self.weight), 3), 2.0)
         return replace(self, weight=weight, confounders=None, size=size)
+
+
+def check_table(samples: Samples) -> None:
+    if not len(samples) or not samples.names:
+        raise InputError("No usable column or sample: the table is empty.")
+    if samples.repeated_names:
+        samples.position(min(samples.repeated_names))  # raises, naming the column
 
 
 def _class_codes(labels: np.ndarray, samples: Samples) -> tuple[np.ndarray, np.ndarray]:
@@ -97,7 +136,8 @@ def _class_codes(labels: np.ndarray, samples: Samples) -> tuple[np.ndarray, np.n
         raise InputError(
             f"Only binary classification is supported. There are {len(classes):,} "
             f"{'continuous values' if continuous else 'classes'}: {listing(classes)}. "
-            "Keep two of them, or set one against the rest."
+            "Keep two of them, set one against the rest, or use "
+            + ("ScoreRegressor." if continuous else "MulticlassScoreClassifier.")
         )
     return codes, np.asarray(classes, dtype=labels.dtype)
 

@@ -5,14 +5,14 @@ from typing import Any
 import numpy as np
 
 from tallyrule.errors import InputError, counted, listing, warn
-from tallyrule.learning.data import Labelled
+from tallyrule.learning.data import R, Rows
 
 # A sample is very shallow if it has fewer reads than this, and under this share of the median.
 SHALLOW_READS = 1_000
 SHALLOW_SHARE = 0.1
 
 
-def deep_enough(data: Labelled, X: Any, min_depth: float) -> Labelled:
+def deep_enough(data: R, X: Any, min_depth: float) -> R:
     """Without the samples whose features, in `X`, add up to less than `min_depth`."""
     depths = _depths(X)
     deep = depths >= min_depth
@@ -26,7 +26,7 @@ def deep_enough(data: Labelled, X: Any, min_depth: float) -> Labelled:
     return data.reweighted(data.weight * deep)
 
 
-def warn_of_shallow(data: Labelled, counts: Any) -> None:
+def warn_of_shallow(data: Rows, counts: Any) -> None:
     depths = _depths(counts)
     median = np.median(depths)
     if (shallow := depths < min(SHALLOW_READS, SHALLOW_SHARE * median)).any():
@@ -41,5 +41,5 @@ def _depths(X: Any) -> np.ndarray:
     return np.ravel(X.sum(axis=1, dtype=np.float64))
 
 
-def _samples(data: Labelled, which: np.ndarray) -> str:
+def _samples(data: Rows, which: np.ndarray) -> str:
     return f"{counted(which.sum(), 'sample')} ({listing(data.samples.ids[which].tolist(), 3)})"

@@ -8,29 +8,24 @@ import numpy as np
 
 from tallyrule.candidates.candidates import Candidates
 from tallyrule.errors import InputError, warn
-from tallyrule.learning.data import Labelled
+from tallyrule.learning.dealing import held_out_weights
 from tallyrule.learning.distribution import Distribution
 from tallyrule.learning.task import Score, Task
 from tallyrule.rule.terms import total_of
-from tallyrule.solver.matrices.canonical import scrambled
-from tallyrule.solver.problem import sample_size
 
-N_FOLDS = 5
 # Larger tables are dealt into folds fewer times, so that all deals hold at most so many samples.
 DEALT_SAMPLES = 2000
 # A loss of AUC that is worth taking for a shorter rule.
 NEGLIGIBLE = 0.01
 
 
-def few_samples(data: Labelled, n_candidates: int, n_terms: int) -> bool:
+def few_samples(events: float, n_candidates: int, n_terms: int) -> bool:
     """Whether choosing among so many candidates makes the training scores too optimistic.
 
     The usual rule of five events per parameter, with each term counted as log(candidates)
     parameters, since it was the best of so many.
     """
-    rarer = np.bincount(data.y > 0, data.weight).min() / data.weight.sum()
-    needed = 5 * n_terms * math.log(2 * n_candidates)
-    return bool(rarer * sample_size(data.weight) < needed)
+    return events < 5 * n_terms * math.log(2 * n_candidates)
 
 
 def held_out_scores(score: Score, candidates: Candidates, size: int) -> Distribution | None:
@@ -112,7 +107,7 @@ def _fold_scores(
     Scores are standardised on the fold's training part, so that folds can be pooled.
     """
     data, folds = task.data, []
-    for weight in _held_out_weights(data, row_keys, task.seed + deal):
+    for weight in held_out_weights(data, row_keys, task.seed + deal):
         test = data.reweighted(weight)
         scores = np.zeros((len(sizes), len(test.y)))
         learned = task.scores(data.reweighted(data.weight - weight), sizes)
@@ -122,54 +117,3 @@ def _fold_scores(
                 row /= score.distribution.spread
         folds.append((scores, test.y == data.orientation, test.weight))
     return folds
-
-
-def _held_out_weights(data: Labelled, row_keys: np.ndarray, seed: int) -> list[np.ndarray]:
-    """For each fold, the weight that each row has in it. Empty if a class is too small.
-
-    Rows are dealt out in the order of their hashes, so their order in the table does not matter.
-    A row of weight 3 is dealt three times, just as three copies of it would be.
-    """
-    whole = (data.weight == np.rint(data.weight)).all()
-    copies = data.weight if whole else np.ones(len(data.y))
-    n_folds = int(min(N_FOLDS, np.bincount(data.y > 0, copies).min()))
-    if data.groups is not None:
-        n_folds = min(n_folds, len(np.unique(data.groups)))
-    if n_folds < 2:
-        return []
-    if data.groups is not None:
-        return _by_group(data, data.groups, n_folds)
-    order = np.lexsort([data.weight, scrambled(row_keys + np.uint64(seed)), data.y])
-    last = np.empty(len(order))
-    last[order] = np.cumsum(copies[order])
-    return [
-        ((last + fold) // n_folds - (last - copies + fold) // n_folds) * (data.weight / copies)
-        for fold in range(n_folds)
-    ]
-
-
-def _by_group(data: Labelled, groups: np.ndarray, n_folds: int) -> list[np.ndarray]:
-    fold_of, held_out = deal_groups(data.y > 0, groups, n_folds), []
-    for fold in range(n_folds):
-        weight = data.weight * (fold_of == fold)
-        if weight.any() and len(np.unique(data.y[fold_of != fold])) == 2:
-            held_out.append(weight)
-    return held_out if len(np.unique(data.y[sum(held_out, 0 * data.y) > 0])) == 2 else []
-
-
-def deal_groups(positive: np.ndarray, groups: np.ndarray, n_folds: int) -> np.ndarray:
-    """Each row's fold. The most lopsided groups go first, each where it evens the classes most."""
-    members = np.unique(groups, return_inverse=True)[1]
-    counts = np.column_stack([np.bincount(members, side) for side in (~positive, positive)])
-    dealt, fold_of = np.zeros((n_folds, 2)), np.empty(len(counts), dtype=int)
-    class_sizes, one_fold = counts.sum(axis=0), np.eye(n_folds)[:, :, None]
-    for group in np.argsort(-counts.std(axis=1), kind="stable"):
-        unevenness = ((dealt + one_fold * counts[group]) / class_sizes).std(axis=1).mean(axis=1)
-        sizes, best = dealt.sum(axis=1), 0
-        for fold in range(1, n_folds):
-            tied = math.isclose(unevenness[fold], unevenness[best], rel_tol=1e-5, abs_tol=1e-8)
-            if unevenness[fold] < unevenness[best] or (tied and sizes[fold] < sizes[best]):
-                best = fold
-        fold_of[group] = best
-        dealt[best] += counts[group]
-    return fold_of[members]

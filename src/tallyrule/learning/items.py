@@ -11,10 +11,11 @@ from tallyrule.candidates.column_types import ColumnType, column_types
 from tallyrule.candidates.conditions import Sense, conditions
 from tallyrule.errors import InputError, check_share, check_whole, listing, warn
 from tallyrule.learning.constraints import ColumnNames
-from tallyrule.learning.data import Labelled
+from tallyrule.learning.data import Rows
+from tallyrule.learning.form import Form, Scope
 from tallyrule.learning.recipe import Recipe
 from tallyrule.learning.risk_groups import risk_groups, wishes_in
-from tallyrule.learning.task import Score, Task
+from tallyrule.learning.task import Score
 from tallyrule.learning.thresholds import Criterion
 from tallyrule.rule.abundances import Abundances
 from tallyrule.rule.kinds import MAX_ITEMS
@@ -26,11 +27,38 @@ MAX_ALTERNATIVES = 20
 
 
 @dataclass(frozen=True, kw_only=True)
-class ItemRecipe(Recipe):
+class ItemForm(Form):
     sizes = (1, 2, 3, 4, 5, 6, 7, 8, 10)
 
     cuts: Any
     categorical: Any
+
+    def column_types(self, samples: Samples) -> dict[str, ColumnType]:
+        names, columns = list(super().column_types(samples)), ColumnNames(samples.names)
+        cuts = columns.keyed("cuts", self.cuts)
+        categorical = columns.several("categorical", self.categorical)
+        if both := sorted(set(cuts) & set(categorical)):
+            raise InputError(f"{listing(both)} cannot both have cuts and be categorical.")
+        return column_types(samples, names, categorical, cuts)
+
+    def prepared(
+        self, data: Rows, types: dict[str, ColumnType], covariates: set[str]
+    ) -> tuple[Samples, Abundances | None]:
+        samples = data.samples
+        names = [name for name in samples.names if name in types and name not in covariates]
+        if self.unit is None or {types[name] for name in names} != {"number"}:
+            return samples, None
+        abundances = self.abundances(samples.matrix(names), names)
+        if abundances and abundances.unit == "counts":
+            warn(
+                "The cuts are on raw counts, so they depend on sequencing depth. Divide each "
+                "sample by its total first, or fit a signature, which does so."
+            )
+        return samples, abundances
+
+
+@dataclass(frozen=True, kw_only=True)
+class ItemRecipe(ItemForm, Recipe):
     risk_threshold: float | None
     risk_groups: Any
     n_alternatives: int
@@ -63,36 +91,13 @@ class ItemRecipe(Recipe):
         groups = risk_groups(wishes, score.distribution, calibration, lowest)
         return replace(super().outcome(score, calibration, threshold), groups=groups)
 
-    def column_types(self, samples: Samples) -> dict[str, ColumnType]:
-        names, columns = list(super().column_types(samples)), ColumnNames(samples.names)
-        cuts = columns.keyed("cuts", self.cuts)
-        categorical = columns.several("categorical", self.categorical)
-        if both := sorted(set(cuts) & set(categorical)):
-            raise InputError(f"{listing(both)} cannot both have cuts and be categorical.")
-        return column_types(samples, names, categorical, cuts)
-
-    def prepared(
-        self, data: Labelled, types: dict[str, ColumnType], covariates: set[str]
-    ) -> tuple[Samples, Abundances | None]:
-        samples = data.samples
-        names = [name for name in samples.names if name in types and name not in covariates]
-        if self.unit is None or {types[name] for name in names} != {"number"}:
-            return samples, None
-        abundances = self.abundances(samples.matrix(names), names)
-        if abundances and abundances.unit == "counts":
-            warn(
-                "The cuts are on raw counts, so they depend on sequencing depth. Divide each "
-                "sample by its total first, or fit a signature, which does so."
-            )
-        return samples, abundances
-
-    def candidates(self, task: Task, part: Labelled) -> Candidates:
+    def candidates(self, scope: Scope, part: Any) -> Candidates:
         cuts = ColumnNames(part.samples.names).keyed("cuts", self.cuts)
         sense: Sense = "for" if part.orientation > 0 else "against"
         sense = sense if self.style.ticked else "signed"
-        named = task.constraints.named
+        named = scope.constraints.named
         return conditions(
-            part.samples, task.types, part.y, part.weight, cuts, sense, part.size, named
+            part.samples, scope.types, part.y, part.weight, cuts, sense, part.size, named
         )
 
 

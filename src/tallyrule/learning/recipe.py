@@ -3,124 +3,67 @@
 table → candidates → problem → relax, round, polish (→ prove) → score → finish → Rule
 """
 
-from abc import ABC, abstractmethod
+from abc import abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any, ClassVar
 
 import numpy as np
 
-from tallyrule.abundance import UNITS, Unit, detect_unit
 from tallyrule.candidates.candidates import Candidates
-from tallyrule.candidates.column_types import ColumnType
-from tallyrule.decimals import significant
-from tallyrule.errors import InputError, check_choice, check_positive, check_whole
+from tallyrule.errors import check_choice, check_positive
 from tallyrule.learning.confidence import shown_within_floors
-from tallyrule.learning.constraints import ColumnNames, Constraints
 from tallyrule.learning.data import Labelled, seed_of
 from tallyrule.learning.distribution import Distribution
 from tallyrule.learning.floors import smallest_within_floors
 from tallyrule.learning.folds import chosen_size, few_samples, held_out_scores
+from tallyrule.learning.form import Form
 from tallyrule.learning.inputs import remembered
 from tallyrule.learning.task import Score, Task
 from tallyrule.learning.thresholds import Criterion
-from tallyrule.rule.abundances import Abundances
 from tallyrule.rule.evidence import Evidence
 from tallyrule.rule.inputs import Inputs
-from tallyrule.rule.kinds import STYLES, Style
 from tallyrule.rule.model import Rule
 from tallyrule.rule.outcome import Calibration, TwoClasses
 from tallyrule.rule.samples import Samples
 from tallyrule.rule.terms import total_of
 from tallyrule.solver.api import check_jobs, class_factors
-from tallyrule.solver.limits import Limits
 from tallyrule.solver.problem import Problem, Solution
 from tallyrule.solver.runtime import Deadline, threads
 
 
 @dataclass(frozen=True, kw_only=True)
-class Recipe(ABC):
-    """The settings that every kind of rule shares. `RuleLearner` says what each means."""
+class Recipe(Form):
+    """What every kind of rule for two classes shares. `RuleLearner` says what each means."""
 
-    kind: ClassVar[str]
-    sizes: ClassVar[tuple[int, ...]]  # what max_terms="auto" chooses from
-    named_sizes: ClassVar[tuple[str | None, ...]] = ("auto",)  # None sets no limit
     # Under the hinge loss a rare class gives the empty rule, unless both classes weigh the same.
     evens_classes: ClassVar[bool] = False
     # If False, the terms stay as `solve` gave them, and floors move only the threshold.
     floors_move_terms: ClassVar[bool] = True
     most_deals: ClassVar[int] = 1  # of the folds that calibrate a rule with whole totals
 
-    max_terms: Any
-    covariates: Any
-    require: Any
-    exclude: Any
-    signs: Any
-    at_most: Any
-    at_least: Any
     min_sensitivity: float | None
     min_specificity: float | None
     floor_confidence: float | None
     class_weight: Any
     calibration: str
-    unit: Any
     time_limit: float | None
     random_state: Any
     n_jobs: int | None
 
     def __post_init__(self) -> None:
-        check_whole("max_terms", self.max_terms, also=self.named_sizes)
+        super().__post_init__()
         check_choice("calibration", self.calibration, ["auto", "cv", "train"])
-        check_choice("unit", self.unit, ["auto", None, *UNITS])
         check_positive("time_limit", self.time_limit, also=[None])
         check_jobs(self.n_jobs)
 
-    @property
-    def style(self) -> Style:
-        return STYLES[self.kind]
-
-    def covariates_in(self, samples: Samples) -> set[str]:
-        """The columns that are no abundances, by this recipe or as the table was read."""
-        named = ColumnNames(samples.names).several("covariates", self.covariates)
-        return {*named, *(name for name in samples.declared.covariates if name in samples)}
-
     # What each kind decides.
-
-    def nameable(self, samples: Samples) -> ColumnNames:
-        """What the constraints may name."""
-        return ColumnNames(samples.names)
-
-    def usable(self, data: Labelled) -> Labelled:
-        """The samples that the rule may learn from."""
-        return data
-
-    def column_types(self, samples: Samples) -> dict[str, ColumnType]:
-        """The columns that the rule may use, and how each is read."""
-        columns = self.nameable(samples)
-        excluded = set(columns.within(columns.several("exclude", self.exclude)))
-        if excluded.issuperset(samples.names):
-            raise InputError("No usable column: every one is excluded.")
-        return {name: "number" for name in samples.names if name not in excluded}
 
     def criterion(self, cost_ratio: float) -> Criterion:
         """What makes a threshold good, if a missed positive costs so many false alarms."""
         floors = self.min_sensitivity, self.min_specificity, self.floor_confidence
         weighted = self.class_weight is not None
         return Criterion(cost_ratio, *floors, whole=self.style.whole, weighted=weighted)
-
-    @abstractmethod
-    def prepared(
-        self, data: Labelled, types: dict[str, ColumnType], covariates: set[str]
-    ) -> tuple[Samples, Abundances | None]:
-        """The samples as the terms will read them, and their unit if they are abundances."""
-
-    @abstractmethod
-    def candidates(self, task: Task, part: Labelled) -> Candidates:
-        """The terms to choose from, made from this part of the task's data alone."""
-
-    @abstractmethod
-    def limits(self, candidates: Candidates, size: int) -> Limits:
-        """The points that the candidates may get, before the user's constraints."""
 
     @abstractmethod
     def solve(self, task: Task, problem: Problem, final: bool) -> Solution:
@@ -151,7 +94,7 @@ class Recipe(ABC):
                 size, score = self.sized(task, candidates)
             by_folds = self.calibration == "cv" or (
                 self.calibration == "auto"
-                and few_samples(task.data, len(candidates.source), len(score.terms))
+                and few_samples(task.data.rarer, len(candidates.source), len(score.terms))
             )
             held_out = (
                 held_out_scores(score, candidates, size) if by_folds and score.terms else None
@@ -194,44 +137,15 @@ class Recipe(ABC):
         new = inputs.read(new).samples
         return np.array([total_of(terms, new) for terms in rules])
 
-    def abundances(self, X: Any, names: list[str], assume: bool = False) -> Abundances | None:
-        """What the rule should remember of `X`, if it holds abundances or we `assume` so."""
-        unit: Unit | None = self.unit
-        if self.unit == "auto":
-            unit = detect_unit(X, known_abundances=assume)
-        if assume:
-            unit = unit or "abundance"
-        if unit is None:
-            return None
-        totals = np.ravel(X.sum(axis=1, dtype=np.float64))
-        typical = significant(np.median(totals[totals > 0]), 3) if (totals > 0).any() else 1.0
-        return Abundances(unit, False, typical, tuple(sorted(names)))
-
     def _task(self, data: Labelled) -> Task:
         seed, deadline = seed_of(self.random_state), Deadline(self.time_limit)
-        data, columns = self.usable(data), self.nameable(data.samples)
-        constraints = Constraints.checked(
-            columns, self.require, self.exclude, self.signs, self.at_most, self.at_least
-        )
+        scope = self.scope(data)
+        data = scope.data
         weights = class_factors(self.class_weight, data.classes.tolist(), data.y, data.weight)
-        cost_ratio = float(weights[1] / weights[0]) ** data.orientation
-        types = self.column_types(data.samples)
-        if data.confounders:
-            types = {name: types[name] for name in types if name not in data.confounders.names}
-            if not types:
-                raise InputError("No usable column: every one is adjusted for.")
-        covariates = self.covariates_in(data.samples) & types.keys()
-        samples, abundances = self.prepared(data, types, covariates)
-        abundances = abundances and abundances.among(data.samples.names, covariates)
         return Task(
+            **vars(scope),
             recipe=self,
-            data=replace(data, samples=samples),
-            types=types,
-            covariates=covariates,
-            declared=data.samples.declared,
-            abundances=abundances,
-            constraints=constraints,
-            criterion=self.criterion(cost_ratio),
+            criterion=self.criterion(float(weights[1] / weights[0]) ** data.orientation),
             even_classes=self.evens_classes and self.class_weight is None,
             class_weights=weights,
             seed=seed,

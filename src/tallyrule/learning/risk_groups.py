@@ -4,13 +4,13 @@ import math
 from collections.abc import Iterable, Mapping
 from itertools import pairwise
 from numbers import Integral
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 
 from tallyrule.errors import InputError, check_share, listing, warn
 from tallyrule.learning.distribution import Distribution
-from tallyrule.rule.outcome import MAX_GROUPS, Calibration, RiskGroup
+from tallyrule.rule.outcome import MAX_GROUPS, RiskGroup
 
 NAMES = {
     2: ("low", "high"),
@@ -18,6 +18,14 @@ NAMES = {
     4: ("low", "intermediate", "high", "very high"),
     5: ("very low", "low", "intermediate", "high", "very high"),
 }
+
+
+class Curve(Protocol):
+    """From a total to its risk, and back."""
+
+    def probability(self, scores: Any) -> np.ndarray: ...
+
+    def score_at(self, probability: float) -> float: ...
 
 
 class Wish(NamedTuple):
@@ -57,7 +65,7 @@ def _named(name: object, value: Any) -> Wish:
 
 
 def risk_groups(
-    wishes: list[Wish], totals: Distribution, calibration: Calibration, lowest: int
+    wishes: list[Wish], totals: Distribution, calibration: Curve, lowest: int
 ) -> tuple[RiskGroup, ...]:
     """The groups that some training sample falls in. `lowest` is the least possible total."""
     if not wishes:
@@ -83,7 +91,7 @@ def risk_groups(
     return tuple(groups)
 
 
-def _most_distinct(totals: Distribution, calibration: Calibration, n_groups: int) -> list[int]:
+def _most_distinct(totals: Distribution, calibration: Curve, n_groups: int) -> list[int]:
     """Where the groups after the first start, so that their mean risks lose the least."""
     expected = totals.counts * calibration.probability(totals.scores)
     sums = [np.append(0, np.cumsum(x)) for x in (expected, totals.counts - expected)]

@@ -6,8 +6,9 @@ from tallyrule.candidates.blocks import Blocks, blocks
 from tallyrule.candidates.candidates import Candidates
 from tallyrule.errors import InputError, check_whole
 from tallyrule.learning.constraints import ColumnNames
-from tallyrule.learning.data import Labelled
-from tallyrule.learning.items import ItemRecipe
+from tallyrule.learning.data import Rows
+from tallyrule.learning.form import Scope
+from tallyrule.learning.items import ItemForm, ItemRecipe
 from tallyrule.learning.task import Score, Task
 from tallyrule.rule.kinds import MAX_POINTS
 from tallyrule.rule.terms import total_of
@@ -19,11 +20,10 @@ MAX_COLUMNS, MAX_BANDS = 40, 20
 
 
 @dataclass(frozen=True, kw_only=True)
-class ScorecardRecipe(ItemRecipe):
+class BlockForm(ItemForm):
     """Its `max_terms`, and the groups in its constraints, count columns."""
 
     kind = "scorecard"
-    floors_move_terms = False
 
     max_bands: int
     max_points: int
@@ -41,13 +41,18 @@ class ScorecardRecipe(ItemRecipe):
                 raise InputError(f"{name} can be at most {most}; got {value:,}.")
         super().__post_init__()
 
-    def candidates(self, task: Task, part: Labelled) -> Candidates:
+    def candidates(self, scope: Scope, part: Rows) -> Candidates:
         cuts = ColumnNames(part.samples.names).keyed("cuts", self.cuts)
-        named = task.constraints.named
-        return blocks(part.samples, task.types, part.y, part.weight, cuts, part.size, named)
+        named = scope.constraints.named
+        return blocks(part.samples, scope.types, part.y, part.weight, cuts, part.size, named)
 
     def limits(self, candidates: Candidates, size: int) -> Limits:
         return Limits.uniform(len(candidates.source), -1, 1, size)
+
+
+@dataclass(frozen=True, kw_only=True)
+class ScorecardRecipe(BlockForm, ItemRecipe):
+    floors_move_terms = False
 
     def solve(self, task: Task, problem: Problem, final: bool) -> Solution:
         # Risk may rise at both ends of a number but not fall there, so the classes are not alike.
@@ -61,7 +66,7 @@ class ScorecardRecipe(ItemRecipe):
         self, task: Task, candidates: Candidates, problem: Problem, found: Solution
     ) -> Score:
         assert isinstance(candidates, Blocks) and isinstance(found, Scorecard)
-        order = sorted(found.points, key=lambda j: (-found.points[j].max(), candidates.names[j]))
+        order = candidates.strongest_first(found.points)
         terms = tuple(term for j in order for term in candidates.terms(j, found.points[j]))
         totals = total_of(terms, candidates.samples)[candidates.rows]
         distribution = task.distribution(terms, candidates, totals)

@@ -17,11 +17,10 @@ from tallyrule.candidates.scales import SCALES, Scale
 from tallyrule.errors import InputError, check_choice, check_positive, check_whole, warn
 from tallyrule.frames import sparse_frame
 from tallyrule.learning.constraints import ColumnNames
-from tallyrule.learning.data import Labelled, finite_matrix
+from tallyrule.learning.data import R, Rows, finite_matrix
 from tallyrule.learning.depth import deep_enough, warn_of_shallow
+from tallyrule.learning.form import Form, Scope
 from tallyrule.learning.hinge import HingeRecipe
-from tallyrule.learning.recipe import Recipe
-from tallyrule.learning.task import Task
 from tallyrule.lineages import clades_above, clades_of
 from tallyrule.rule.abundances import Abundances
 from tallyrule.rule.kinds import MAX_POINTS
@@ -30,11 +29,10 @@ from tallyrule.solver.limits import Limits, Quota
 
 
 @dataclass(frozen=True, kw_only=True)
-class MeasureRecipe(Recipe):
-    """What a signature and a consensus share: their terms are measures of features and clades."""
+class MeasureForm(Form):
+    """The terms are measures of features and clades."""
 
     kind = "signature"
-    evens_classes = True
     sizes = (1, 2, 3, 4, 5, 6, 8, 10, 12, 15, 20)
 
     scale: Scale
@@ -74,7 +72,7 @@ class MeasureRecipe(Recipe):
     def nameable(self, samples: Samples) -> ColumnNames:
         return ColumnNames(samples.names, clades=bool(self.clades))
 
-    def usable(self, data: Labelled) -> Labelled:
+    def usable(self, data: R) -> R:
         if self.min_depth is None:
             return data
         covariates = self.covariates_in(data.samples)
@@ -96,7 +94,7 @@ class MeasureRecipe(Recipe):
         return features | (column_types(samples, list(covariates), (), ()) if covariates else {})
 
     def prepared(
-        self, data: Labelled, types: dict[str, ColumnType], covariates: set[str]
+        self, data: Rows, types: dict[str, ColumnType], covariates: set[str]
     ) -> tuple[Samples, Abundances | None]:
         names = [name for name in types if name not in covariates]
         X = finite_matrix(data.samples, names)
@@ -125,23 +123,23 @@ class MeasureRecipe(Recipe):
         beside = pd.DataFrame({name: data.samples.column(name).array for name in covariates})
         return Samples(frame.join(beside)), abundances
 
-    def candidates(self, task: Task, part: Labelled) -> Candidates:
-        names = [name for name in task.types if name not in task.covariates]
-        others = {name: task.types[name] for name in task.covariates}
+    def candidates(self, scope: Scope, part: Rows) -> Candidates:
+        names = [name for name in scope.types if name not in scope.covariates]
+        others = {name: scope.types[name] for name in scope.covariates}
         # Held-out rows must get a score too, so a gap anywhere in the table counts.
-        with_gaps = {name for name in others if not task.data.samples.is_complete(name)}
-        with_gaps.update(task.declared.with_gaps)
-        covariates = covariate_terms(part.samples, others, with_gaps, part.y, part.weight)
+        with_gaps = {name for name in others if not scope.data.samples.is_complete(name)}
+        with_gaps.update(scope.declared.with_gaps)
+        covariates = covariate_terms(part.samples, others, with_gaps, part.sides, part.weight)
         pseudocount = None if self.pseudocount == "auto" else float(self.pseudocount)
-        takes_logs = self.scale == "auto" and (task.abundances or pseudocount)
+        takes_logs = self.scale == "auto" and (scope.abundances or pseudocount)
         clades = _clades(names, part.samples.matrix(names)) if self.clades else {}
         # A clade that lacked an excluded member would not be what its name says.
-        left_out = (*task.constraints.excluded, *task.covariates)
+        left_out = (*scope.constraints.excluded, *scope.covariates)
         broken = {clade for name in left_out for clade in (*clades_above(name), name)}
         offer = Offer(
             features=names,
             clades={clade: inside for clade, inside in clades.items() if clade not in broken},
-            named=task.constraints.named,
+            named=scope.constraints.named,
             scale="log" if takes_logs else self.scale,
             pseudocount=pseudocount,
             min_prevalence=self.min_prevalence,
@@ -158,7 +156,7 @@ class MeasureRecipe(Recipe):
 
 
 @dataclass(frozen=True, kw_only=True)
-class SignatureRecipe(MeasureRecipe, HingeRecipe):
+class SignatureRecipe(MeasureForm, HingeRecipe):
     prefers_short = True
 
 

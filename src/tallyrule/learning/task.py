@@ -8,14 +8,11 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from tallyrule.candidates.candidates import Candidates
-from tallyrule.candidates.column_types import ColumnType
 from tallyrule.errors import InputError
-from tallyrule.frames import Declared
-from tallyrule.learning.constraints import Constraints
 from tallyrule.learning.data import Labelled
 from tallyrule.learning.distribution import Distribution
+from tallyrule.learning.form import Scope
 from tallyrule.learning.thresholds import Criterion
-from tallyrule.rule.abundances import Abundances
 from tallyrule.rule.terms import Notation, Term, total_of
 from tallyrule.solver.losses.hinge import HingeFit
 from tallyrule.solver.problem import Problem, Solution, sample_size
@@ -26,16 +23,10 @@ if TYPE_CHECKING:
 
 
 @dataclass(frozen=True, eq=False)
-class Task:
+class Task(Scope[Labelled]):
     """A recipe, with its settings checked against the table that it learns from."""
 
     recipe: "Recipe"
-    data: Labelled
-    types: dict[str, ColumnType]
-    covariates: set[str]
-    declared: Declared
-    abundances: Abundances | None
-    constraints: Constraints
     criterion: Criterion
     even_classes: bool
     class_weights: np.ndarray

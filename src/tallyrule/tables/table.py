@@ -5,11 +5,8 @@ from typing import Literal
 
 import pandas as pd
 
-from tallyrule.abundance import Unit
+from tallyrule.abundance import WIDE, Unit
 from tallyrule.frames import Declared
-
-# From this many numeric columns on, a table is taken for omics, not for chosen measurements.
-WIDE = 100
 
 
 @dataclass(frozen=True, eq=False)

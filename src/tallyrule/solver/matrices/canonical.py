@@ -32,7 +32,7 @@ class Canonical(NamedTuple):
 def canonical(
     X: Any, y: np.ndarray, weight: np.ndarray, tie_breakers: Sequence[Any] | None = None
 ) -> Canonical:
-    """`X` is a finite float array or sparse matrix, `y` is ±1, and `weight` is not negative.
+    """`X` is a finite float array or sparse matrix, `y` is ±1 or a code, and `weight` is >= 0.
 
     Identical columns are ordered by `tie_breakers`, or else by position.
     """
@@ -41,7 +41,7 @@ def canonical(
         X, y, weight = (X.tocsr() if sparse.issparse(X) else X)[kept], y[kept], weight[kept]
     X = _stored_by_density(X)
     by_row, by_column = _hashers(X)
-    labels = scrambled(y > 0)
+    labels = scrambled(y.clip(0))
 
     rows, weight = merge_rows(
         by_row(scrambled(np.arange(X.shape[1]))) + labels,

@@ -72,7 +72,12 @@ def scorecard_points(
 
 
 def _banded(
-    references: Sequence[Additive], limits: Limits, coef: np.ndarray, max_bands: int, max_points: int, may_peak: bool
+    references: Sequence[Additive],
+    limits: Limits,
+    coef: np.ndarray,
+    max_bands: int,
+    max_points: int,
+    may_peak: bool,
 ) -> dict[int, np.ndarray]:
     chosen = np.flatnonzero(coef)
     if not len(chosen):

@@ -22,7 +22,9 @@ def shared_points(models: Sequence[Additive], shapes: list[Shape], most: int) ->
     points = []
     for each, shape in zip(banded, shapes, strict=True):
         # A column that must be on the card is stretched until its lines differ by a point.
-        own = min(unit, np.ptp(each, axis=0).max() / 1.01 or unit) if shape.least_bands > 1 else unit
+        own = (
+            min(unit, np.ptp(each, axis=0).max() / 1.01 or unit) if shape.least_bands > 1 else unit
+        )
         whole = np.rint(each / own).astype(int).clip(0, most)
         points.append(whole * np.ptp(whole[not shape.scores_gaps :], axis=0).any())
     return points

@@ -32,7 +32,7 @@ def boosted(
             eta += _base_step(likelihood, base, eta)
         pulls = _permitted(matrix.correlate(likelihood.at(eta).residuals), allowed)
         gains = np.where(weights != 0, 1e6, pulls / np.sqrt(variances + damping))
-        columns = top_k(gains, allowed.any(axis=0), SHORTLIST)
+        columns = top_k(gains, allowed[0] | allowed[1], SHORTLIST)
         block = beside(problem, columns, base)
         for _ in range(ROUNDS * bool(len(columns))):
             hand = rng.permutation(len(columns))[: int(np.ceil(COLUMN_SHARE * len(columns)))]
@@ -57,7 +57,11 @@ def beside(problem: Problem, columns: np.ndarray, base: np.ndarray) -> np.ndarra
 
 
 def _steps(
-    block: np.ndarray, allowed: np.ndarray, residuals: np.ndarray, curvatures: np.ndarray, damping: float
+    block: np.ndarray,
+    allowed: np.ndarray,
+    residuals: np.ndarray,
+    curvatures: np.ndarray,
+    damping: float,
 ) -> np.ndarray:
     """Part of a Newton step on the most telling column, a few times over."""
     pulls, steps = block @ residuals, np.zeros(len(block))

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from tallyrule.abundance import Unit, detect_unit
+from tallyrule.abundance import WIDE, Unit, detect_unit
 from tallyrule.errors import counted, listing
 from tallyrule.frames import sparse_frame
 from tallyrule.names import repeated
@@ -29,7 +29,6 @@ from tallyrule.tables.layout.grid import Grid
 from tallyrule.tables.layout.margins import SUMMARY
 from tallyrule.tables.layout.sheet import Sheet, SparseGrid
 from tallyrule.tables.sources.source import Source
-from tallyrule.tables.table import WIDE
 
 Features = tuple[pd.DataFrame, Unit | None]
 

@@ -2,14 +2,13 @@
 
 import numpy as np
 
-from tallyrule.abundance import ROUNDING_SLACK, WHOLE, Unit, detect_unit
+from tallyrule.abundance import ROUNDING_SLACK, WHOLE, WIDE, Unit, detect_unit
 from tallyrule.errors import counted, listing
 from tallyrule.tables.columns.taxa import mostly_taxa
 from tallyrule.tables.layout.cells import WORD
 from tallyrule.tables.layout.grid import Grid
 from tallyrule.tables.layout.sheet import Sheet
 from tallyrule.tables.sources.source import Source
-from tallyrule.tables.table import WIDE
 
 
 def numbers_and_unit(

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from tallyrule.abundance import detect_unit
+from tallyrule.abundance import WIDE, detect_unit
 from tallyrule.errors import InputError, counted, listing
 from tallyrule.names import find_name, find_names, loose, may_name_rows, names_identifiers
 from tallyrule.tables.columns.screening import holds_dates
@@ -22,7 +22,6 @@ from tallyrule.tables.layout.measures import chosen_measure, names_amounts
 from tallyrule.tables.layout.sheet import Sheet, SparseGrid
 from tallyrule.tables.sources import limits
 from tallyrule.tables.sources.source import Source
-from tallyrule.tables.table import WIDE
 
 _MOST_COLUMNS = 500
 _OCCASION = re.compile(

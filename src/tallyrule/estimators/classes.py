@@ -1,0 +1,141 @@
+"""Scores for more than two classes, with an order or without."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any, Literal, Self
+
+import numpy as np
+from sklearn.base import ClassifierMixin
+from sklearn.utils import Tags
+
+from tallyrule.abundance import Unit
+from tallyrule.candidates.scales import Scale
+from tallyrule.estimators.scores import Kind, Names, ScoreLearner, Size
+from tallyrule.learning import outcomes
+
+ClassWeight = Mapping[Any, float] | Literal["balanced"] | None
+
+
+class ClassLearner(ClassifierMixin, ScoreLearner):
+    """As everywhere in scikit-learn, `classes_` is sorted, whatever the order on the card."""
+
+    def fit(
+        self,
+        X: Any,
+        y: Any,
+        sample_weight: Any = None,
+        *,
+        groups: Any = None,
+        cohorts: Any = None,
+        adjust: Any = None,
+    ) -> Self:
+        super().fit(X, y, sample_weight, groups=groups, cohorts=cohorts, adjust=adjust)
+        outcome: Any = self.rule_.outcome
+        self.classes_, self._on_card = np.unique(outcome.classes, return_index=True)
+        return self
+
+    def predict(self, X: Any) -> np.ndarray:
+        """Each sample's class, as the card gives it."""
+        scores = self._scores(X)
+        return self.rule_.classify(scores)
+
+    def predict_proba(self, X: Any) -> np.ndarray:
+        """Each sample's probability of each of `classes_`."""
+        scores = self._scores(X)
+        return self.rule_.outcome.probability(scores)[:, self._on_card]
+
+
+class OrdinalScoreClassifier(ClassLearner):
+    """Learn one total for classes that have an order, such as stages.
+
+    Parameters
+    ----------
+    order : the classes from the lowest. By default an ordered Categorical's, or else sorted.
+    class_weight : None, "balanced", or a dict from class to weight. It moves the terms and the
+        cuts, which otherwise give each total its likeliest class.
+
+    The other parameters, and the fitted attributes, are those of `ScoreLearner`.
+    """
+
+    _recipe = outcomes.OrdinalRecipe
+
+    def __init__(
+        self,
+        max_columns: Size = 6,
+        order: Sequence[Any] | None = None,
+        *,
+        class_weight: ClassWeight = None,
+        kind: Kind = "auto",
+        max_points: int | None = None,
+        max_bands: int | None = None,
+        cuts: Mapping[str, Any] | None = None,
+        categorical: Names = None,
+        scale: Scale = "auto",
+        proportions: bool | Literal["auto"] = "auto",
+        balanced: bool = False,
+        clades: bool = False,
+        pseudocount: float | Literal["auto"] = "auto",
+        min_prevalence: float = 0.0,
+        min_depth: float | None = None,
+        covariates: Names = None,
+        require: Names = None,
+        exclude: Names = None,
+        signs: Mapping[str, int] | None = None,
+        at_most: Sequence[Any] | None = None,
+        at_least: Sequence[Any] | None = None,
+        calibration: Literal["auto", "cv", "train"] = "auto",
+        unit: Unit | Literal["auto"] | None = "auto",
+        time_limit: float | None = None,
+        random_state: Any = 0,
+        n_jobs: int | None = None,
+    ) -> None:
+        self._keep_settings(locals())
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.classifier_tags.poor_score = True  # on classes that have no order
+        return tags
+
+
+class MulticlassScoreClassifier(ClassLearner):
+    """Learn a column of points for each class, over shared measurements.
+
+    Parameters
+    ----------
+    class_weight : None, "balanced", or a dict from class to weight. It moves the terms and the
+        starting points, and so the probabilities too.
+
+    The other parameters, and the fitted attributes, are those of `ScoreLearner`, but for `signs`
+    and `balanced`, which speak of one total.
+    """
+
+    _recipe = outcomes.MulticlassRecipe
+    signs, balanced = None, False
+
+    def __init__(
+        self,
+        max_columns: Size = 10,
+        *,
+        class_weight: ClassWeight = None,
+        kind: Kind = "auto",
+        max_points: int | None = None,
+        max_bands: int | None = None,
+        cuts: Mapping[str, Any] | None = None,
+        categorical: Names = None,
+        scale: Scale = "auto",
+        proportions: bool | Literal["auto"] = "auto",
+        clades: bool = False,
+        pseudocount: float | Literal["auto"] = "auto",
+        min_prevalence: float = 0.0,
+        min_depth: float | None = None,
+        covariates: Names = None,
+        require: Names = None,
+        exclude: Names = None,
+        at_most: Sequence[Any] | None = None,
+        at_least: Sequence[Any] | None = None,
+        calibration: Literal["auto", "cv", "train"] = "auto",
+        unit: Unit | Literal["auto"] | None = "auto",
+        time_limit: float | None = None,
+        random_state: Any = 0,
+        n_jobs: int | None = None,
+    ) -> None:
+        self._keep_settings(locals())

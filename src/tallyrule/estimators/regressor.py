@@ -1,0 +1,56 @@
+"""Scores for a number."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any, Literal
+
+import numpy as np
+from sklearn.base import RegressorMixin
+
+from tallyrule.abundance import Unit
+from tallyrule.candidates.scales import Scale
+from tallyrule.estimators.scores import Kind, Names, ScoreLearner, Size
+from tallyrule.learning import outcomes
+
+
+class ScoreRegressor(RegressorMixin, ScoreLearner):
+    """Learn a total, and the line from it to a number.
+
+    Its parameters and fitted attributes are those of `ScoreLearner`.
+    """
+
+    _recipe = outcomes.NumberRecipe
+
+    def __init__(
+        self,
+        max_columns: Size = 6,
+        *,
+        kind: Kind = "auto",
+        max_points: int | None = None,
+        max_bands: int | None = None,
+        cuts: Mapping[str, Any] | None = None,
+        categorical: Names = None,
+        scale: Scale = "auto",
+        proportions: bool | Literal["auto"] = "auto",
+        balanced: bool = False,
+        clades: bool = False,
+        pseudocount: float | Literal["auto"] = "auto",
+        min_prevalence: float = 0.0,
+        min_depth: float | None = None,
+        covariates: Names = None,
+        require: Names = None,
+        exclude: Names = None,
+        signs: Mapping[str, int] | None = None,
+        at_most: Sequence[Any] | None = None,
+        at_least: Sequence[Any] | None = None,
+        calibration: Literal["auto", "cv", "train"] = "auto",
+        unit: Unit | Literal["auto"] | None = "auto",
+        time_limit: float | None = None,
+        random_state: Any = 0,
+        n_jobs: int | None = None,
+    ) -> None:
+        self._keep_settings(locals())
+
+    def predict(self, X: Any) -> np.ndarray:
+        """Each sample's number, as the card gives it."""
+        scores = self._scores(X)
+        return self.rule_.classify(scores)

@@ -1,0 +1,82 @@
+"""Scores for the time to an event."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any, Literal
+
+import numpy as np
+
+from tallyrule.abundance import Unit
+from tallyrule.candidates.scales import Scale
+from tallyrule.estimators.scores import Kind, Names, ScoreLearner, Size
+from tallyrule.learning import outcomes
+from tallyrule.links import link_for
+from tallyrule.solver.api import checked_weights
+from tallyrule.truth import FollowUp
+
+
+class SurvivalScore(ScoreLearner):
+    """Learn a score for the time to an event, where some follow-up ends without one.
+
+    `y` is a DataFrame with the columns `time` and `event`, or scikit-survival's structured array.
+
+    Parameters
+    ----------
+    horizons : the times by which the card gives the risk. By default, up to three round ones.
+    time_unit : such as "days", for the card
+    risk_groups : a number of groups; the risks by the last horizon that part them, such as
+        `[0.1, 0.3]`; each group's name with its lowest risk and any action; or None
+
+    The other parameters, and the fitted attributes, are those of `ScoreLearner`.
+    """
+
+    _recipe = outcomes.SurvivalRecipe
+
+    def __init__(
+        self,
+        max_columns: Size = 6,
+        horizons: float | Sequence[float] | None = None,
+        *,
+        time_unit: str | None = None,
+        risk_groups: int | Sequence[float] | Mapping[str, Any] | None = 3,
+        kind: Kind = "auto",
+        max_points: int | None = None,
+        max_bands: int | None = None,
+        cuts: Mapping[str, Any] | None = None,
+        categorical: Names = None,
+        scale: Scale = "auto",
+        proportions: bool | Literal["auto"] = "auto",
+        balanced: bool = False,
+        clades: bool = False,
+        pseudocount: float | Literal["auto"] = "auto",
+        min_prevalence: float = 0.0,
+        min_depth: float | None = None,
+        covariates: Names = None,
+        require: Names = None,
+        exclude: Names = None,
+        signs: Mapping[str, int] | None = None,
+        at_most: Sequence[Any] | None = None,
+        at_least: Sequence[Any] | None = None,
+        calibration: Literal["auto", "cv", "train"] = "auto",
+        unit: Unit | Literal["auto"] | None = "auto",
+        time_limit: float | None = None,
+        random_state: Any = 0,
+        n_jobs: int | None = None,
+    ) -> None:
+        self._keep_settings(locals())
+
+    def predict(self, X: Any) -> np.ndarray:
+        """Each sample's total, which rises with the risk, as scikit-survival's scores do."""
+        return self._scores(X)
+
+    def predict_risk(self, X: Any) -> np.ndarray:
+        """Samples × horizons: the risk of the event by each of `rule_.outcome.horizons`."""
+        scores = self._scores(X)
+        return self.rule_.outcome.probability(scores)
+
+    def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
+        """Harrell's concordance."""
+        truth = FollowUp.of(y)
+        return link_for(truth, checked_weights(sample_weight, len(truth))).ranked(self.predict(X))
+
+    def _outcomes(self, y: Any) -> Any:
+        return y
