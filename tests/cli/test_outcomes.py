@@ -1,9 +1,23 @@
 """The commands with outcomes other than two classes."""
 
+import io
 import json
+import re
 
+import pandas as pd
 import pytest
 from outcome_rules import OUTCOMES, drawn, rule_for, samples
+
+import tallyrule
+from tallyrule import (
+    MulticlassScoreClassifier,
+    OrdinalScoreClassifier,
+    ScoreRegressor,
+    SurvivalScore,
+    read_table,
+)
+from tallyrule.cli.learners import LEARNERS
+from tallyrule.estimators.base import recipe_of
 
 SURVIVAL = "--time years --event status"
 
@@ -30,3 +44,65 @@ def test_inspect_describes_the_outcome(run):
     assert facts["values"]["median"] == pytest.approx(stay.median())
     ordered = run("inspect ordinal.csv --target stage --order severe,moderate,mild --json").out
     assert list(json.loads(ordered)["classes"]) == ["severe", "moderate", "mild"]
+
+
+@pytest.mark.parametrize(
+    ("outcome", "flags", "reading", "model"),
+    [
+        (
+            "survival",
+            f"{SURVIVAL} --terms 2 --horizon 5,1 --horizon 2.5",
+            {"time": "years", "event": "status"},
+            SurvivalScore(2, [1, 2.5, 5]),
+        ),
+        (
+            "ordinal",
+            "--target stage --order mild,moderate,severe --columns 2",
+            {"target": "stage", "outcome": "multiclass"},
+            OrdinalScoreClassifier(2, ["mild", "moderate", "severe"]),
+        ),
+        (
+            "multiclass",
+            "--target diagnosis --outcome multiclass",
+            {"target": "diagnosis", "outcome": "multiclass"},
+            MulticlassScoreClassifier(),
+        ),
+        (
+            "continuous",
+            "--target stay --outcome continuous --max-bands 2",
+            {"target": "stay", "outcome": "continuous"},
+            ScoreRegressor(max_bands=2),
+        ),
+    ],
+    ids=OUTCOMES,
+)
+def test_fit_learns_what_the_estimator_does(outcome, flags, reading, model, run):
+    table = read_table(f"{outcome}.csv", **reading)
+    rule = model.fit(table.features, table.labels).rule_
+    assert run(f"fit {outcome}.csv {flags} -o rule.json").out == f"{rule}\n"
+    predicted = pd.read_csv(io.StringIO(run(f"predict rule.json {outcome}.csv").out))
+    totals = predicted.filter(regex="^score").squeeze().to_numpy()
+    assert (totals == rule.score(table.features)).all()
+
+
+@pytest.mark.parametrize(
+    ("flags", "message"),
+    [
+        (f"{SURVIVAL} --min-sensitivity 0.9", "--min-sensitivity does not apply to survival"),
+        (f"{SURVIVAL} --kind checklist", "--kind checklist does not apply to survival"),
+        (f"{SURVIVAL} --scale log", "--scale does not apply to --kind scorecard"),
+        (f"{SURVIVAL} --terms 2 --columns 3", "Give one"),
+        (f"{SURVIVAL} --horizon -5", "--horizon takes times above 0"),
+        (f"{SURVIVAL} --horizon 500", "survival.csv: .*500"),
+        ("--target status --horizon 5", "--horizon does not apply to two classes"),
+        ("--target site --outcome multiclass --sign age=+", "--sign does not apply to several"),
+    ],
+)
+def test_flags_that_do_not_apply_are_refused_by_name(flags, message, run):
+    assert re.search(f"Error: .*{message}", run(f"fit survival.csv {flags}", status=2).err)
+
+
+@pytest.mark.parametrize("name", LEARNERS)
+def test_the_command_and_the_estimator_have_the_same_defaults(name):
+    recipe, estimator = LEARNERS[name]
+    assert recipe_of(getattr(tallyrule, estimator)()) == recipe()

@@ -1,10 +1,13 @@
 """Show and save the alternatives that `fit` and `evaluate` were asked for."""
 
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING
 
 from tallyrule.cli.messages import note
 from tallyrule.errors import listing
+
+if TYPE_CHECKING:
+    from tallyrule.rule import Rule
 
 
 def alternative_files(output: Path | None, count: int | None) -> list[Path]:
@@ -15,11 +18,11 @@ def alternative_files(output: Path | None, count: int | None) -> list[Path]:
     return [output.parent / f"{output.stem}-alternative-{n}{output.suffix}" for n in numbers]
 
 
-def saved_alternatives(model: Any, output: Path | None) -> str:
-    """Save a fitted model's alternatives, and return their table, after a blank line."""
+def saved_alternatives(best: "Rule", rules: list["Rule"], output: Path | None) -> str:
+    """Save the best rule's alternatives, and return their table, after a blank line."""
     from tallyrule.exports.card.alternatives import side_by_side
 
-    if not (rules := getattr(model, "alternatives_", [])):
+    if not rules:
         return ""
     files = alternative_files(output, len(rules))
     for rule, file in zip(rules, files, strict=False):
@@ -28,4 +31,4 @@ def saved_alternatives(model: Any, output: Path | None) -> str:
         note(f"Saved the alternatives as {listing(map(str, files))}.")
     else:
         note("Give -o to save the alternatives beside the rule.")
-    return f"\n\n{side_by_side(model.rule_, rules)}"
+    return f"\n\n{side_by_side(best, rules)}"

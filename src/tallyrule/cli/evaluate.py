@@ -22,7 +22,7 @@ from tallyrule.cli.flags import (
 from tallyrule.cli.messages import about, note
 from tallyrule.cli.progress import progress_bar
 from tallyrule.cli.result_options import ResultOptions
-from tallyrule.cli.rule_options import RuleOptions, fit_to
+from tallyrule.cli.rule_options import RuleOptions
 from tallyrule.cli.table_options import TableOptions, Tables
 from tallyrule.errors import InputError
 from tallyrule.files import check_writable
@@ -108,8 +108,9 @@ def evaluate(
         for_rivals = _same_samples(again, data)
 
     from tallyrule import evaluation
+    from tallyrule.cli.learners import learner_for
 
-    model = learning.classifier(data).set_params(n_jobs=jobs)
+    learner = learner_for(data, learning, jobs)
     # The rule names its own classes, but not the value that was the event.
     event = reading.positive if reading.event else None
     test_reading = CohortOptions.like(
@@ -117,7 +118,7 @@ def evaluate(
     )
     with progress_bar("Evaluating") as progress:
         result = evaluation.evaluate(
-            model,
+            learner.estimator(),
             data.features,
             data.labels,
             folds=folds,
@@ -142,7 +143,8 @@ def evaluate(
         result.rule.save(output)
         note(f"Saved the rule. To use it: tallyrule predict {output} TABLE")
     if learning.alternatives:  # their figures are from training, so they stay out of the results
-        note(saved_alternatives(fit_to(model, data), output).strip())
+        rule, _, alternatives = learner.learn()
+        note(saved_alternatives(rule, alternatives, output).strip())
     sources: dict[str, Any] = {
         "table": table,
         "group": group,

@@ -12,7 +12,7 @@ from tallyrule.cli.flags import (
     SEARCH,
 )
 from tallyrule.cli.messages import about, note
-from tallyrule.cli.rule_options import RuleOptions, fit_to
+from tallyrule.cli.rule_options import RuleOptions
 from tallyrule.cli.table_options import TableOptions, Tables, named
 from tallyrule.files import check_writable
 
@@ -44,14 +44,17 @@ def fit(
     for file in filter(None, [output, *alternative_files(output, learning.alternatives)]):
         check_writable(file, inputs=[*table, *reading.files])
     data = learning.read(table, reading, group)
-    model = learning.classifier(data).set_params(n_jobs=jobs)
+
+    from tallyrule.cli.learners import learner_for
+
+    learner = learner_for(data, learning, jobs)
     with about(named(table)):
-        fit_to(model, data)
-    if model.max_terms == "auto":
+        rule, size, alternatives = learner.learn()
+    if learner.recipe.max_terms == "auto":
         flag = "--columns" if learning.columns else "--terms"
-        note(f"Chose {flag} {model.max_terms_}, the fewest that did about as well as any.")
+        note(f"Chose {flag} {size}, the fewest that did about as well as any.")
     if output:
-        model.rule_.save(output)
-    print(f"{model.rule_}{saved_alternatives(model, output)}")
+        rule.save(output)
+    print(f"{rule}{saved_alternatives(rule, alternatives, output)}")
     if output:
         note(f"Saved the rule. To use it: tallyrule predict {output} TABLE")

@@ -29,5 +29,6 @@ FILE = Parameter(metavar="FILE")
 OUTPUT = Parameter(name=["--output", "-o"], metavar="FILE")
 # For a switch, and for a flag that may be repeated.
 PLAIN = Parameter(negative=(), show_default=False)
+HORIZON = Parameter(negative=(), show_default=False, allow_leading_hyphen=True, metavar="TIME")
 # Class names and missing codes such as -1 and -999 are values, not flags.
 VALUE = Parameter(allow_leading_hyphen=True)

@@ -7,13 +7,13 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 from cyclopts import Parameter
 
-import tallyrule
 from tallyrule.cli import rule_values
 from tallyrule.cli.flags import (
     CARD,
     COHORTS,
     COLUMN,
     CONSTRAINT,
+    HORIZON,
     PLAIN,
     RULE,
     SEARCH,
@@ -24,23 +24,9 @@ from tallyrule.cli.table_options import TableOptions, named
 from tallyrule.errors import InputError, did_you_mean
 
 if TYPE_CHECKING:
-    from tallyrule.estimators.learner import RuleLearner
     from tallyrule.tables import Table
 
-_CLASSIFIERS = {
-    "signature": "SignatureClassifier",
-    "consensus": "ConsensusClassifier",
-    "checklist": "ChecklistClassifier",
-    "points": "PointScoreClassifier",
-    "scorecard": "ScorecardClassifier",
-}
 Kind = Literal["signature", "consensus", "checklist", "points", "scorecard"]
-_FLAGS = {
-    "cuts": "--cut",
-    "max_terms": "--terms",
-    "max_columns": "--columns",
-    "n_alternatives": "--alternatives",
-}
 
 
 @Parameter(name="*")
@@ -48,12 +34,16 @@ _FLAGS = {
 class RuleOptions:
     kind: Annotated[Kind | None, RULE] = None
     """By default a signature for abundances and wide numeric tables, else a point score.
-    Try a consensus for omics, and a scorecard for a clinical table."""
+    Try a consensus for omics, and a scorecard for a clinical table. Outcomes other than two
+    classes have a signature or a scorecard."""
     terms: Annotated[str | None, RULE, Parameter(metavar="K")] = None
     """The most terms, or "auto". By default 10, but 8 for a checklist and 5 for points. A
     consensus also takes "all", which keeps every vote."""
     columns: Annotated[str | None, RULE, Parameter(metavar="N")] = None
-    """The most columns on a scorecard, or "auto"; 6 by default."""
+    """The most columns on a scorecard, or "auto"; 6 by default. For outcomes other than two
+    classes, this and --terms are the same: 6, or 10 for several classes."""
+    horizon: Annotated[list[str], RULE, HORIZON] = field(default_factory=list)
+    """For survival, a time by which to give the risk. Repeat it, or use commas, for more."""
     max_bands: Annotated[int | None, CARD] = None
     """The most lines for a column's values on a scorecard; 5 by default."""
     members: Annotated[int | None, SIGNATURE] = None
@@ -163,25 +153,8 @@ class RuleOptions:
         note(*table.notes)
         return table
 
-    def classifier(self, table: "Table") -> "RuleLearner":
-        """An unfitted classifier for `table`. Says which kind it took, if that was left open."""
-        kind = self.kind or ("scorecard" if self.columns else table.suggested_kind)
-        if self.kind is None:
-            advice = " For a card to use at the bedside, try --kind scorecard." * (kind == "points")
-            note(f"Taking --kind {kind}, which suits this table.{advice}")
-        model: RuleLearner = getattr(tallyrule, _CLASSIFIERS[kind])()
-        settings = self._settings(table)
-        for name in settings.keys() - model.get_params().keys():
-            flag = _FLAGS.get(name, "--" + name.replace("_", "-"))
-            hint = " Give --columns." * (name == "max_terms")
-            raise InputError(f"{flag} does not apply to --kind {kind}.{hint}")
-        if self.terms == "all":
-            if "members" not in model.get_params():
-                raise InputError("--terms all keeps every vote, so it needs --kind consensus.")
-            settings["max_terms"] = None
-        return model.set_params(**settings, positive=table.positive, unit=table.unit)
-
-    def _settings(self, table: "Table") -> dict[str, Any]:
+    def settings(self, table: "Table") -> dict[str, Any]:
+        """What was asked for, by the names of the estimators' parameters."""
         columns = set(table.features.columns)
         alike = (
             "scale proportions balanced max_points items_per_column require min_sensitivity "
@@ -192,6 +165,7 @@ class RuleOptions:
             "max_terms": rule_values.size("--terms", self.terms),
             "max_columns": rule_values.size("--columns", self.columns),
             "risk_groups": rule_values.risk_groups(self.risk_groups),
+            "horizons": rule_values.horizons(self.horizon),
             "n_alternatives": self.alternatives,
             "cuts": rule_values.cuts(self.cut),
             # Excluding a column that reading has left out already is no mistake.
@@ -203,8 +177,3 @@ class RuleOptions:
             "random_state": self.seed,
         }
         return {name: value for name, value in settings.items() if value not in (None, [], {})}
-
-
-def fit_to(model: "RuleLearner", table: "Table") -> "RuleLearner":
-    roles = {"groups": table.groups, "cohorts": table.cohorts, "adjust": table.confounders}
-    return model.fit(table.features, table.labels, **roles)

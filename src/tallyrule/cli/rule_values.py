@@ -1,5 +1,6 @@
 """Read the values of the flags that say what rule to learn."""
 
+import math
 from typing import Any
 
 from tallyrule.errors import InputError
@@ -12,6 +13,19 @@ def size(flag: str, text: str | None) -> int | str | None:
     if not text.isdecimal() or int(text) < 1:
         raise InputError(f"{flag} takes a whole number from 1 up, or auto; got {text!r}.")
     return int(text)
+
+
+def horizons(texts: list[str]) -> list[float] | None:
+    try:
+        times = {float(time) for text in texts for time in text.split(",")}
+    except ValueError:
+        times = {math.nan}
+    if not all(0 < time < math.inf for time in times):
+        raise InputError(
+            "--horizon takes times above 0 in the unit of follow-up, such as 5 or 365,1825; "
+            f"got {' '.join(texts)!r}."
+        )
+    return sorted(times) or None
 
 
 def risk_groups(texts: list[str]) -> int | list[float] | dict[str, Any]:

@@ -8,20 +8,18 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted, column_or_1d, validate_data
 
-from tallyrule.errors import InputError, counted, warn
+from tallyrule.errors import InputError
 from tallyrule.frames import warn_if_reordered
 from tallyrule.learning.adjustment import Confounders
 from tallyrule.learning.data import Labelled
-from tallyrule.measures.discrimination import beats_chance
+from tallyrule.learning.weakness import warn_of_weakness
 from tallyrule.rule.model import Rule
 from tallyrule.rule.samples import Samples, as_frame
-
-FEWEST_CASES = 5
 
 
 class RuleEstimator(BaseEstimator):
     rule_: Rule
-    _recipe: ClassVar[Any]  # whose fields are the estimator's parameters
+    _recipe: ClassVar[Any]  # whose fields are the estimator's parameters, with their defaults
     _needs_numbers = True
 
     def __sklearn_tags__(self) -> Tags:
@@ -141,31 +139,10 @@ class RuleClassifier(ClassifierMixin, RuleEstimator):
         self.risk_, self.lower_bound_ = certificate.risk, certificate.lower_bound
         self.margin_, self.optimal_ = certificate.margin, certificate.optimal
         self.rule_ = rule
-        if not rule.terms:
-            warn("Found nothing: no term improves on always predicting one class.")
-            return
-        rarer = min(training.positives, training.samples - training.positives)
-        if round(rarer) < FEWEST_CASES:
-            name = rule.positive if rarer == training.positives else rule.negative
-            warn(
-                f"Only {counted(rarer, 'sample')} of {name!r}: so few cannot support a rule, "
-                "whose terms and threshold then follow chance. Do not rely on it."
-            )
-        if training.held_out_auc is not None and not beats_chance(
-            training.held_out_auc, training.positives, training.samples
-        ):
-            warn(
-                f"Rules learned this way had a held-out AUC of {training.held_out_auc:.2f}. That "
-                "is no better than chance, as far as these samples can show: do not rely on it."
-            )
-        if training.one_sided:
-            warn(
-                "The rule puts every training sample in one class, as happens when the other is "
-                "rare or the signal is weak. For a threshold that tells them apart, give balanced "
-                "class weights."
-            )
+        warn_of_weakness(rule)
 
 
 def recipe_of(model: RuleEstimator) -> Any:
     """An estimator's way of learning, as a plain value."""
-    return model._recipe(**{f.name: getattr(model, f.name) for f in fields(model._recipe)})
+    names = [field.name for field in fields(model._recipe) if field.init]
+    return model._recipe(**{name: getattr(model, name) for name in names})

@@ -23,14 +23,14 @@ class PointScoreClassifier(ItemLearner):
 
     def __init__(
         self,
-        max_terms: int | Literal["auto"] = 5,
-        max_points: int = 5,
+        max_terms: int | Literal["auto"] = _recipe.max_terms,
+        max_points: int = _recipe.max_points,
         *,
         cuts: Mapping[str, Any] | None = None,
         categorical: Sequence[str] | None = None,
         risk_threshold: float | None = None,
         risk_groups: int | Sequence[float] | Mapping[str, Any] | None = None,
-        n_alternatives: int = 0,
+        n_alternatives: int = _recipe.n_alternatives,
         covariates: Sequence[str] | None = None,
         positive: Any = None,
         require: Sequence[str] | None = None,
@@ -42,10 +42,10 @@ class PointScoreClassifier(ItemLearner):
         min_specificity: float | None = None,
         floor_confidence: float | None = None,
         class_weight: Mapping[Any, float] | Literal["balanced"] | None = None,
-        calibration: Literal["auto", "cv", "train"] = "auto",
-        unit: Unit | Literal["auto"] | None = "auto",
+        calibration: Literal["auto", "cv", "train"] = _recipe.calibration,
+        unit: Unit | Literal["auto"] | None = _recipe.unit,
         time_limit: float | None = None,
-        random_state: Any = 0,
+        random_state: Any = _recipe.random_state,
         n_jobs: int | None = None,
     ) -> None:
         self._keep_settings(locals())

@@ -2,6 +2,7 @@
 
 from contextlib import suppress
 from dataclasses import replace
+from typing import Any
 
 from tallyrule.errors import InputError, counted, listing, silenced, warn
 from tallyrule.learning.data import Labelled
@@ -22,7 +23,7 @@ def alternatives_to(best: Rule, recipe: ItemRecipe, data: Labelled, size: int) -
     excluded = recipe.nameable(data.samples).several("exclude", recipe.exclude)
     found: Found = {}
 
-    def learned(without: frozenset[str], calibration: str) -> Rule:
+    def learned(without: frozenset[str], calibration: Any) -> Rule:
         changed = replace(recipe, max_terms=size, exclude=[*excluded, *without])
         with silenced():  # the first fit has given the same warnings
             return replace(changed, calibration=calibration).learn(data)[0]

@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 
@@ -28,8 +29,9 @@ WIDE = 0.8
 class ChecklistRecipe(ItemRecipe, HingeRecipe):
     kind = "checklist"
 
-    threshold: int | None
-    items_per_column: int
+    threshold: int | None = None
+    items_per_column: int = 1
+    max_terms: Any = 8
 
     def criterion(self, cost_ratio: float) -> Criterion:
         check_whole("threshold", self.threshold, also=[None])

@@ -32,7 +32,10 @@ class ConsensusRecipe(MeasureForm, Recipe):
     evens_classes = True
     named_sizes = ("auto", None)
 
-    members: int
+    members: int = 40
+    max_terms: Any = 10
+    max_points: int = 3
+    clades: Any = "auto"
 
     def __post_init__(self) -> None:
         super().__post_init__()

@@ -39,13 +39,13 @@ class Form(ABC):
     named_sizes: ClassVar[tuple[str | None, ...]] = ("auto",)  # None sets no limit
 
     max_terms: Any
-    covariates: Any
-    require: Any
-    exclude: Any
-    signs: Any
-    at_most: Any
-    at_least: Any
-    unit: Any
+    covariates: Any = None
+    require: Any = None
+    exclude: Any = None
+    signs: Any = None
+    at_most: Any = None
+    at_least: Any = None
+    unit: Any = "auto"
 
     def __post_init__(self) -> None:
         check_whole("max_terms", self.max_terms, also=self.named_sizes)

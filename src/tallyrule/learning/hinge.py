@@ -16,8 +16,8 @@ class HingeRecipe(Recipe):
     evens_classes = True
     prefers_short: ClassVar[bool] = False
 
-    margin: float | Literal["auto"]
-    method: Method
+    margin: float | Literal["auto"] = "auto"
+    method: Method = "greedy"
 
     def widest_margin(self, limits: Limits) -> float | None:
         """Where the search for a margin starts. None leaves that to the data."""

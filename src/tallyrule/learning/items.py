@@ -30,8 +30,8 @@ MAX_ALTERNATIVES = 20
 class ItemForm(Form):
     sizes = (1, 2, 3, 4, 5, 6, 7, 8, 10)
 
-    cuts: Any
-    categorical: Any
+    cuts: Any = None
+    categorical: Any = None
 
     def column_types(self, samples: Samples) -> dict[str, ColumnType]:
         names, columns = list(super().column_types(samples)), ColumnNames(samples.names)
@@ -59,9 +59,9 @@ class ItemForm(Form):
 
 @dataclass(frozen=True, kw_only=True)
 class ItemRecipe(ItemForm, Recipe):
-    risk_threshold: float | None
-    risk_groups: Any
-    n_alternatives: int
+    risk_threshold: float | None = None
+    risk_groups: Any = None
+    n_alternatives: int = 0
 
     def __post_init__(self) -> None:
         super().__post_init__()

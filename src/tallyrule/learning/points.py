@@ -1,6 +1,7 @@
 """Point scores: a few items with whole points, under the logistic loss."""
 
 from dataclasses import dataclass, replace
+from typing import Any
 
 from tallyrule.candidates.candidates import Candidates
 from tallyrule.errors import InputError, check_whole
@@ -18,7 +19,8 @@ class PointsRecipe(ItemRecipe):
     kind = "points"
     most_deals = 10  # its fits are quick, and its many totals put a threshold in doubt
 
-    max_points: int
+    max_points: int = 5
+    max_terms: Any = 5
 
     def limits(self, candidates: Candidates, size: int) -> Limits:
         check_whole("max_points", self.max_points)

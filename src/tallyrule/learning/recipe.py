@@ -6,7 +6,7 @@ table → candidates → problem → relax, round, polish (→ prove) → score 
 from abc import abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Literal
 
 import numpy as np
 
@@ -42,14 +42,14 @@ class Recipe(Form):
     floors_move_terms: ClassVar[bool] = True
     most_deals: ClassVar[int] = 1  # of the folds that calibrate a rule with whole totals
 
-    min_sensitivity: float | None
-    min_specificity: float | None
-    floor_confidence: float | None
-    class_weight: Any
-    calibration: str
-    time_limit: float | None
-    random_state: Any
-    n_jobs: int | None
+    min_sensitivity: float | None = None
+    min_specificity: float | None = None
+    floor_confidence: float | None = None
+    class_weight: Any = None
+    calibration: Literal["auto", "cv", "train"] = "auto"
+    time_limit: float | None = None
+    random_state: Any = 0
+    n_jobs: int | None = None
 
     def __post_init__(self) -> None:
         super().__post_init__()

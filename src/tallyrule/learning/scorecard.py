@@ -1,6 +1,7 @@
 """Scorecards: a block for each of a few columns, in which a sample meets one line."""
 
 from dataclasses import dataclass, replace
+from typing import Any
 
 from tallyrule.candidates.blocks import Blocks, blocks
 from tallyrule.candidates.candidates import Candidates
@@ -25,8 +26,8 @@ class BlockForm(ItemForm):
 
     kind = "scorecard"
 
-    max_bands: int
-    max_points: int
+    max_bands: int = 5
+    max_points: int = 10
 
     def __post_init__(self) -> None:
         check_whole("max_columns", self.max_terms, also=["auto"])
@@ -53,6 +54,8 @@ class BlockForm(ItemForm):
 @dataclass(frozen=True, kw_only=True)
 class ScorecardRecipe(BlockForm, ItemRecipe):
     floors_move_terms = False
+
+    max_terms: Any = 6
 
     def solve(self, task: Task, problem: Problem, final: bool) -> Solution:
         # Risk may rise at both ends of a number but not fall there, so the classes are not alike.

@@ -35,14 +35,14 @@ class MeasureForm(Form):
     kind = "signature"
     sizes = (1, 2, 3, 4, 5, 6, 8, 10, 12, 15, 20)
 
-    scale: Scale
-    proportions: bool | Literal["auto"]
-    balanced: bool
-    clades: bool | Literal["auto"]
-    max_points: int
-    pseudocount: float | Literal["auto"]
-    min_prevalence: float
-    min_depth: float | None
+    scale: Scale = "auto"
+    proportions: bool | Literal["auto"] = "auto"
+    balanced: bool = False
+    clades: bool | Literal["auto"] = False
+    max_points: int = 1
+    pseudocount: float | Literal["auto"] = "auto"
+    min_prevalence: float = 0.0
+    min_depth: float | None = None
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -158,6 +158,8 @@ class MeasureForm(Form):
 @dataclass(frozen=True, kw_only=True)
 class SignatureRecipe(MeasureForm, HingeRecipe):
     prefers_short = True
+
+    max_terms: Any = 10
 
 
 def _clades(names: list[str], X: Any) -> dict[str, tuple[str, ...]]:

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -23,9 +23,9 @@ from tallyrule.truth import Classes, FollowUp, Grades, Values
 
 @dataclass(frozen=True, kw_only=True)
 class SurvivalRecipe(OutcomeRecipe):
-    horizons: Any
-    time_unit: str | None
-    risk_groups: Any
+    horizons: Any = None
+    time_unit: str | None = None
+    risk_groups: Any = 3
 
     def truth(self, y: Any) -> FollowUp:
         return FollowUp.of(y)
@@ -68,7 +68,7 @@ class _InSteps:
 
 @dataclass(frozen=True, kw_only=True)
 class ClassRecipe(OutcomeRecipe):
-    class_weight: Any
+    class_weight: Any = None
 
     def data(self, *given: Any, **named: Any) -> Observed:
         """A class whose samples all have a weight of zero is none of the rule's."""
@@ -101,7 +101,7 @@ class ClassRecipe(OutcomeRecipe):
 
 @dataclass(frozen=True, kw_only=True)
 class OrdinalRecipe(ClassRecipe):
-    order: Any
+    order: Any = None
 
     def truth(self, y: Any) -> Grades:
         order, dtype = self.order, getattr(y, "dtype", None)
@@ -133,6 +133,11 @@ class OrdinalRecipe(ClassRecipe):
 
 @dataclass(frozen=True, kw_only=True)
 class MulticlassRecipe(ClassRecipe):
+    max_terms: Any = 10
+    # These speak of one total, so they cannot be set.
+    signs: Any = field(default=None, init=False)
+    balanced: bool = field(default=False, init=False)
+
     def truth(self, y: Any) -> Classes:
         return _checked(Classes.of(y))
 

@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass, fields, replace
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Literal
 
 import numpy as np
 
@@ -47,30 +47,30 @@ class OutcomeRecipe(ABC):
 
     may_peak: ClassVar[bool] = False
 
-    kind: str
-    max_terms: Any
-    max_bands: int | None
-    max_points: int | None
-    cuts: Any
-    categorical: Any
-    scale: Any
-    proportions: Any
-    balanced: bool
-    clades: Any
-    pseudocount: Any
-    min_prevalence: float
-    min_depth: float | None
-    covariates: Any
-    require: Any
-    exclude: Any
-    signs: Any
-    at_most: Any
-    at_least: Any
-    calibration: str
-    unit: Any
-    time_limit: float | None
-    random_state: Any
-    n_jobs: int | None
+    kind: Literal["auto", "scorecard", "signature"] = "auto"
+    max_terms: Any = 6
+    max_bands: int | None = None
+    max_points: int | None = None
+    cuts: Any = None
+    categorical: Any = None
+    scale: Any = "auto"
+    proportions: Any = "auto"
+    balanced: bool = False
+    clades: Any = False
+    pseudocount: Any = "auto"
+    min_prevalence: float = 0.0
+    min_depth: float | None = None
+    covariates: Any = None
+    require: Any = None
+    exclude: Any = None
+    signs: Any = None
+    at_most: Any = None
+    at_least: Any = None
+    calibration: Literal["auto", "cv", "train"] = "auto"
+    unit: Any = "auto"
+    time_limit: float | None = None
+    random_state: Any = 0
+    n_jobs: int | None = None
 
     def __post_init__(self) -> None:
         check_choice("kind", self.kind, ["auto", *FORMS])
