@@ -21,6 +21,7 @@ from tallyrule import (
 from tallyrule.abundance import UNITS
 from tallyrule.rule import terms as t
 from tallyrule.rule.abundances import Abundances
+from tallyrule.rule.blocks import overlapping
 from tallyrule.rule.columns import Column
 from tallyrule.rule.inputs import Inputs
 from tallyrule.rule.kinds import STYLES
@@ -109,6 +110,7 @@ def any_rule(draw):
     classes = draw(st.lists(label, min_size=2, max_size=2, unique=True))
     calibration = draw(st.none() | st.builds(Calibration, positives, numbers))
     kinds = [kind for kind, style in STYLES.items() if not any(map(style.objection, terms))]
+    kinds = [kind for kind in kinds if not (STYLES[kind].banded and overlapping(terms))]
     outcome = TwoClasses(*classes, draw(numbers), calibration)
     return Rule(draw(st.sampled_from(kinds)), Inputs(columns, abundances), terms, outcome)
 

@@ -48,7 +48,7 @@ def _from_text(content: bytes, path: PathLike) -> Rule:
     if not is_rule_text(text):
         raise InputError(
             f"{path} is not a rule file. `tallyrule fit ... -o FILE` writes one, and a typed "
-            "rule has the lines `positive:`, `negative:` and `threshold:`."
+            "rule has the lines `positive:`, `negative:` and `threshold:`, or `outcome:`."
         )
     return parse(text, str(path))
 

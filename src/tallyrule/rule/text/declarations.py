@@ -1,6 +1,6 @@
 """Read the lines with a colon: settings such as `threshold: 2`, columns, risk groups and sums."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 from typing import Any, NamedTuple
@@ -10,8 +10,8 @@ from tallyrule.names import repeated
 from tallyrule.rule.columns import Column, Type
 from tallyrule.rule.kinds import STYLES
 from tallyrule.rule.outcome import Label, RiskGroup
-from tallyrule.rule.samples import level_text
 from tallyrule.rule.text import values
+from tallyrule.rule.text.facts import FACTS
 from tallyrule.rule.text.tokens import Token, Tokens
 
 TYPE_WORDS: dict[Type, str] = {
@@ -22,6 +22,7 @@ TYPE_WORDS: dict[Type, str] = {
     "any": "any",
 }
 _TYPES = {word: type for type, word in TYPE_WORDS.items()}
+_OUTCOMES = "binary", "survival", "ordinal", "multiclass", "continuous"
 
 
 class Setting(NamedTuple):
@@ -52,11 +53,25 @@ class Declarations:
     columns: dict[str, DeclaredColumn] = field(default_factory=dict)
     sums: dict[str, Sum] = field(default_factory=dict)
     groups: dict[str, DeclaredGroup] = field(default_factory=dict)
+    horizons: dict[float, Setting] = field(default_factory=dict)  # with the baseline survival
 
     def get(self, key: str, default: Any = None) -> Any:
         return self.settings[key].value if key in self.settings else default
 
+    def check_companions(self, companions: Mapping[str, tuple[str, ...]]) -> None:
+        """Some keys mean nothing without one of some others."""
+        for key, (place, _) in self.settings.items():
+            if companions.get(key) and self.settings.keys().isdisjoint(companions[key]):
+                needed = " or ".join(f"`{other}:`" for other in companions[key])
+                raise place.mistake(f"`{key}:` means nothing by itself. Add a line with {needed}.")
+
     def read_line(self, tokens: Tokens) -> None:
+        if tokens.accept("horizon"):
+            if not values.at_number(tokens):
+                raise tokens.unexpected("a time", "Write it as `horizon 5: survival 0.82`.")
+            time = values.numeral(tokens)
+            _add(self.horizons, values.value_of(time), Setting(time, _baseline(tokens)))
+            return
         if word := tokens.accept("column", "sum", "group"):
             name = values.name(tokens, colons=False)
             tokens.expect(":", values.QUOTE_IT)
@@ -73,11 +88,10 @@ class Declarations:
         key = " ".join(place.key.replace("_", " ").split())
         if key not in _SETTINGS:
             if tokens.peek().key == ":":
-                known = (
-                    f" The keys are {', '.join(_SETTINGS)}, column NAME, group NAME and sum NAME."
-                )
+                lines = "horizon TIME, column NAME, group NAME and sum NAME"
+                known = f" The keys are {', '.join(_SETTINGS)}, {lines}."
                 raise place.mistake(
-                    f"There is no key {place}.{place.suggestion(_SETTINGS) or known}"
+                    f"There is no key {place}.{place.suggestion([*_SETTINGS, 'horizon']) or known}"
                 )
             raise place.mistake(
                 "A line is a term with its points first (`+1 age >= 65`), a key with a colon "
@@ -88,7 +102,7 @@ class Declarations:
 
 
 def _add(
-    found: dict[str, Any], key: str, entry: Setting | DeclaredColumn | DeclaredGroup | Sum
+    found: dict[Any, Any], key: object, entry: Setting | DeclaredColumn | DeclaredGroup | Sum
 ) -> None:
     if key in found:
         first = found[key].place.line_number
@@ -97,16 +111,24 @@ def _add(
 
 
 def _class(tokens: Tokens) -> Label:
-    token = values.free_text(tokens, "the name of a class")
-    if token.key in ("true", "false"):
-        return token.key == "true"
-    if token.kind != "number":
-        return token.text
-    if not token.text.lstrip("-").isdigit():
-        return values.value_of(token)
-    if len(token.text) > 20 or not -(2**63) <= int(token.text) < 2**63:
-        raise token.mistake("This number is too long for a class. Put it in quotes, as text.")
-    return int(token.text)
+    return values.label(values.free_text(tokens, "the name of a class"))
+
+
+def _words(tokens: Tokens) -> str:
+    return values.free_text(tokens, "a word or two").text
+
+
+def _baseline(tokens: Tokens) -> float | None:
+    """What follows a horizon's time, if the rule has risks."""
+    if tokens.peek().kind == "end":
+        return None
+    form = "Write it as `horizon 5: survival 0.82`, and the unit as `time unit: years`."
+    tokens.expect(":", form)
+    tokens.expect("survival", form)
+    place, share = tokens.peek(), values.number(tokens)
+    if not 0 < share < 1:
+        raise place.mistake("The baseline survival is a share between 0 and 1, such as 0.82.")
+    return share
 
 
 def _choice(tokens: Tokens, choices: Sequence[str], advice: str = "Write one of these.") -> str:
@@ -124,13 +146,7 @@ def _width(tokens: Tokens) -> int:
 
 
 def _features(tokens: Tokens) -> tuple[str, ...]:
-    if tokens.peek().key == "{":
-        names = values.braced(tokens, values.name)
-    else:
-        names = [values.name(tokens)]
-        while tokens.accept(","):
-            names.append(values.name(tokens))
-    return _each_once(names)
+    return _each_once(values.listed(tokens, values.name))
 
 
 def _each_once(names: list[Token]) -> tuple[str, ...]:
@@ -142,6 +158,7 @@ def _each_once(names: list[Token]) -> tuple[str, ...]:
 
 
 _SETTINGS: dict[str, Callable[[Tokens], Any]] = {
+    "outcome": partial(_choice, choices=_OUTCOMES),
     "positive": _class,
     "negative": _class,
     "threshold": values.number,
@@ -149,6 +166,15 @@ _SETTINGS: dict[str, Callable[[Tokens], Any]] = {
     "slope": partial(values.positive_number, what="slope"),
     "midpoint": values.number,
     "intercept": values.number,
+    "event": _words,
+    "time unit": _words,
+    "centre": values.number,
+    "name": _words,
+    "classes": lambda tokens: tuple(map(values.label, values.listed(tokens, values.level))),
+    "cuts": values.numbers,
+    "midpoints": values.numbers,
+    "start": values.numbers,
+    "value unit": _words,
     "unit": partial(_choice, choices=UNITS),
     "proportions": lambda tokens: (
         _choice(tokens, ("yes", "true", "no", "false")) in ("yes", "true")
@@ -186,66 +212,11 @@ def _column(tokens: Tokens, name: Token) -> DeclaredColumn:
     facts: dict[str, Any] = {}
     while not facts or tokens.accept(","):
         place = tokens.peek()
-        word = _choice(tokens, [*_TYPES, *_FACTS], "A label with a comma in it needs quotes.")
-        attribute, read = _FACTS.get(word, ("type", None))
+        word = _choice(tokens, [*_TYPES, *FACTS], "A label with a comma in it needs quotes.")
+        attribute, read = FACTS.get(word, ("type", None))
         if attribute in facts:
             raise place.mistake(f"The column's {attribute} is given twice. Keep one.")
         facts[attribute] = read(tokens) if read else _TYPES[word]
     unless_given: dict[str, Any] = {"type": "category" if "levels" in facts else "any"}
     with name.blamed("Swap the two ends."):
         return DeclaredColumn(name, Column(name.text, **unless_given | facts), "type" in facts)
-
-
-def _levels(tokens: Tokens) -> tuple[str, ...]:
-    """Quotes here keep a level exactly as it is spelled, so that any rule can be written."""
-    return tuple(sorted(set(map(_spelled, values.braced(tokens, values.level)))))
-
-
-def _spelled(level: Token) -> str:
-    return level.text if level.kind == "quoted" else level_text(level.text)
-
-
-def _level_names(tokens: Tokens) -> tuple[tuple[str, str], ...]:
-    names: dict[str, str] = {}
-
-    def pair(tokens: Tokens) -> Token:
-        code = values.level(tokens)
-        if _spelled(code) in names:
-            raise code.mistake(f"{code} is named twice. Keep one.")
-        tokens.expect("=", "Write them as `names {1 = mild, 2 = severe}`.")
-        names[_spelled(code)] = (name := values.level(tokens)).text
-        return name
-
-    values.braced(tokens, pair)
-    return tuple(names.items())
-
-
-def _codes(tokens: Tokens) -> tuple[str, ...]:
-    several = tokens.peek().key == "{"
-    codes = values.braced(tokens, values.level) if several else [values.level(tokens)]
-    return tuple(code.text for code in codes)
-
-
-def _range(tokens: Tokens) -> tuple[float, float]:
-    form = "Write it as `range 0 to 120`."
-    if not values.at_number(tokens):
-        raise tokens.unexpected("a number", form)
-    low = values.number(tokens, before="to")
-    tokens.expect("to", form)
-    return low, values.number(tokens)
-
-
-# For each word of a column's line: the attribute of `Column` that it sets, and how to read it.
-_FACTS: dict[str, tuple[str, Callable[[Tokens], Any]]] = {
-    "label": ("label", lambda tokens: values.free_text(tokens, "a label").text),
-    "unit": ("unit", lambda tokens: values.free_text(tokens, "a unit").text),
-    "levels": ("levels", _levels),
-    "others": ("other_levels", lambda tokens: True),
-    "missing": ("missing", _codes),
-    "range": ("range", _range),
-    "names": ("level_names", _level_names),
-    "codes": ("level_codes", _level_names),
-    "minimum": ("valid_min", values.number),
-    "maximum": ("valid_max", values.number),
-    "gaps": ("had_gaps", lambda tokens: True),
-}

@@ -43,13 +43,20 @@ class Item(NamedTuple):
     points: int
     parts: list[Part]
     joiner: str | None  # "and" or "or"
+    row: tuple[int, ...] = ()  # the points for each of several classes; `points` is then 1
 
 
 def read_item(tokens: Tokens) -> Item:
     place = tokens.peek()
-    # A signature's card gives 1 point as its sign alone, as in `- log(x + 0.01)`.
-    sign_alone = not values.at_number(tokens) and tokens.peek(1).start > place.stop
-    points = int(f"{tokens.take().key}1") if sign_alone else _points(tokens)
+    points, row, sign_alone = 1, tuple[int, ...](), False
+    if place.key == "{":
+        row = tuple(map(_whole, values.braced(tokens, values.numeral)))
+        if not row:
+            raise place.mistake(_POINTS_FIRST)
+    else:
+        # A signature's card gives 1 point as its sign alone, as in `- log(x + 0.01)`.
+        sign_alone = not values.at_number(tokens) and tokens.peek(1).start > place.stop
+        points = int(f"{tokens.take().key}1") if sign_alone else _points(tokens)
     tokens.accept(*TIMES)
     parts, joiner = [_part(tokens)], None
     if sign_alone and not isinstance(parts[0].term, Measure):
@@ -72,7 +79,7 @@ def read_item(tokens: Tokens) -> Item:
             "Only a single column can be compared, and not a sum or a function. Work it out as a "
             f"column of the table. {values.QUOTE_IT}"
         )
-    return Item(place, points, parts, joiner)
+    return Item(place, points, parts, joiner, row)
 
 
 def _points(tokens: Tokens) -> int:
@@ -82,6 +89,10 @@ def _points(tokens: Tokens) -> int:
     values.refuse_decimal_comma(tokens, token)
     if tokens.peek().key in _MIRRORED:
         raise token.mistake("The term has no points. Put them first: `+1 65 <= age < 75`.")
+    return _whole(token)
+
+
+def _whole(token: Token) -> int:
     if not (points := values.value_of(token)).is_integer():
         raise token.mistake(
             "Points are whole numbers. Multiply all points and the threshold by one factor."

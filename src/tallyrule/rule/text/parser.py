@@ -2,41 +2,32 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import replace
 
-from tallyrule.decimals import LARGEST
 from tallyrule.errors import InputError
 from tallyrule.rule.abundances import Abundances
 from tallyrule.rule.blocks import overlapping
 from tallyrule.rule.inputs import Inputs
 from tallyrule.rule.kinds import MAX_TERMS, STYLES
 from tallyrule.rule.model import Rule
-from tallyrule.rule.outcome import Calibration, TwoClasses
+from tallyrule.rule.outcome import Outcome, TwoClasses
 from tallyrule.rule.terms import Measure, Term
 from tallyrule.rule.text.declarations import Declarations
 from tallyrule.rule.text.items import Item, read_item
 from tallyrule.rule.text.limits import MAX_BYTES
 from tallyrule.rule.text.meaning import Meaning
-from tallyrule.rule.text.tokens import Token, Tokens
+from tallyrule.rule.text.outcomes import check_fit, outcome_of
+from tallyrule.rule.text.tokens import Tokens
 from tallyrule.rule.text.values import QUOTE_IT
 
-_REQUIRED = {"positive": "died", "negative": "survived", "threshold": "2"}  # with an example
-_REQUIRED_LINE = re.compile(rf"(?<![^\r\n])[ \t]*+(?:{'|'.join(_REQUIRED)})[ \t]*+[:=]", re.I)
-# Keys that mean nothing without one of some others.
-_COMPANIONS = {
-    "slope": ("midpoint", "intercept"),
-    "midpoint": ("slope",),
-    "intercept": ("slope",),
-    "proportions": ("unit",),
-    "typical total": ("unit",),
-    "features": ("unit",),
-    "excluded": ("unit",),
-}
+_TELLING_LINE = re.compile(
+    r"(?<![^\r\n])[ \t]*+(?:positive|negative|threshold|outcome)[ \t]*+[:=]", re.I
+)
+_NEED_A_UNIT = dict.fromkeys(["proportions", "typical total", "features", "excluded"], ("unit",))
 
 
 def is_rule_text(text: str) -> bool:
     """Whether the text was meant as a rule, mistakes or not. A table has no such line."""
-    return _REQUIRED_LINE.search(text, 0, MAX_BYTES) is not None
+    return _TELLING_LINE.search(text, 0, MAX_BYTES) is not None
 
 
 def parse(text: str, source: str = "The rule's text") -> Rule:
@@ -49,21 +40,21 @@ def parse(text: str, source: str = "The rule's text") -> Rule:
         raise InputError(f"{source}, {error}") from None
 
 
-def usual_kind(terms: Sequence[Term], threshold: float) -> str:
+def usual_kind(terms: Sequence[Term], outcome: Outcome) -> str:
     """The kind of a rule whose text names none."""
     if any(isinstance(term, Measure) for term in terms):
         return "signature"
-    is_count = threshold in range(1, len(terms) + 1)
+    is_count = isinstance(outcome, TwoClasses) and outcome.threshold in range(1, len(terms) + 1)
     return "checklist" if is_count and all(term.points == 1 for term in terms) else "points"
 
 
 def _rule(tokens: Tokens) -> Rule:
     top = tokens.peek()
     items, said = _lines(tokens)
-    _check_keys(said, top)
+    outcome, abundances = outcome_of(said, items, top), None
+    said.check_companions(_NEED_A_UNIT)
     if not items and "kind" not in said.settings:
         raise top.mistake("The rule has no terms. Add lines such as `+1 age >= 65`.")
-    outcome, abundances = _outcome(said), None
     if unit := said.get("unit"):
         proportions, features = said.get("proportions", False), said.get("features", ())
         abundances = Abundances(
@@ -74,11 +65,9 @@ def _rule(tokens: Tokens) -> Rule:
             excluded=said.get("excluded", ()),
         )
     meaning = Meaning(items, said, abundances)
-    kind = said.get("kind") or usual_kind(meaning.terms, outcome.threshold)
+    kind = said.get("kind") or usual_kind(meaning.terms, outcome)
     _check_terms(kind, items, meaning.terms)
-    if said.groups and not STYLES[kind].whole:
-        place = next(iter(said.groups.values())).place
-        raise place.mistake("Risk groups need whole totals, so a signature can have none.")
+    check_fit(outcome, STYLES[kind], said, items)
     inputs = Inputs(meaning.columns, abundances, array_width=said.get("array width"))
     return Rule(kind, inputs, meaning.terms, outcome)
 
@@ -88,7 +77,7 @@ def _lines(tokens: Tokens) -> tuple[list[Item], Declarations]:
     said = Declarations()
     while tokens.skip_line_ends():
         first = tokens.peek()
-        if first.kind == "number" or first.key in ("+", "-"):
+        if first.kind == "number" or first.key in ("+", "-", "{"):
             if len(items) == MAX_TERMS:
                 raise first.mistake(f"The rule is over the limit of {MAX_TERMS:,} terms.")
             items.append(read_item(tokens))
@@ -97,34 +86,6 @@ def _lines(tokens: Tokens) -> tuple[list[Item], Declarations]:
         if tokens.peek().kind != "end":
             raise tokens.unexpected("the end of the line", QUOTE_IT)
     return items, said
-
-
-def _check_keys(said: Declarations, top: Token) -> None:
-    for key, example in _REQUIRED.items():
-        if key not in said.settings:
-            raise top.mistake(f"The rule has no `{key}:`. Add a line such as `{key}: {example}`.")
-    for key, (place, _) in said.settings.items():
-        if key in _COMPANIONS and said.settings.keys().isdisjoint(_COMPANIONS[key]):
-            needed = " or ".join(f"`{other}:`" for other in _COMPANIONS[key])
-            raise place.mistake(f"`{key}:` means nothing by itself. Add a line with {needed}.")
-
-
-def _outcome(said: Declarations) -> TwoClasses:
-    slope, midpoint = said.get("slope"), said.get("midpoint")
-    if intercept := said.settings.get("intercept"):
-        if midpoint is not None:
-            raise intercept.place.mistake("`midpoint:` and `intercept:` do one job. Keep one.")
-        midpoint = -intercept.value / slope
-        if not abs(midpoint) < LARGEST:
-            raise intercept.place.mistake("The intercept is too large for the slope. Check both.")
-    calibration = Calibration(slope, midpoint) if slope else None
-    classes = said.get("positive"), said.get("negative")
-    with said.settings["negative"].place.blamed("Give each its own name."):
-        outcome = TwoClasses(*classes, said.get("threshold"), calibration)
-    for place, group in said.groups.values():
-        with place.blamed("List a few groups, from the lowest risk to the highest."):
-            outcome = replace(outcome, groups=(*outcome.groups, group))
-    return outcome
 
 
 def _check_terms(kind: str, items: list[Item], terms: list[Term]) -> None:

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 
 from tallyrule.decimals import LARGEST
+from tallyrule.rule.outcome import Label
 from tallyrule.rule.text.tokens import NUMBER, Token, Tokens
 
 # These end a name or a level that has no quotes.
@@ -112,6 +113,33 @@ def braced(tokens: Tokens, read: Callable[[Tokens], Token]) -> list[Token]:
                 raise found[-1].mistake("The list breaks off after this. Add a comma or a }.")
             raise tokens.unexpected("',' or '}'", QUOTE_IT)
     raise opening.mistake("This list is not closed. End it with }.")
+
+
+def listed(tokens: Tokens, read: Callable[[Tokens], Token]) -> list[Token]:
+    """A list with commas, which needs braces only to run over several lines."""
+    if tokens.peek().key == "{":
+        return braced(tokens, read)
+    found = [read(tokens)]
+    while tokens.accept(","):
+        found.append(read(tokens))
+    return found
+
+
+def numbers(tokens: Tokens) -> tuple[float, ...]:
+    return tuple(map(value_of, listed(tokens, numeral)))
+
+
+def label(token: Token) -> Label:
+    """A class. Numbers, `true` and `false` keep their type, unless they are in quotes."""
+    if token.key in ("true", "false"):
+        return token.key == "true"
+    if token.kind != "number":
+        return token.text
+    if not token.text.lstrip("-").isdigit():
+        return value_of(token)
+    if len(token.text) > 20 or not -(2**63) <= int(token.text) < 2**63:
+        raise token.mistake("This number is too long for a class. Put it in quotes, as text.")
+    return int(token.text)
 
 
 def _phrase(tokens: Tokens, what: str, colons: bool) -> Token:
