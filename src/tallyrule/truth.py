@@ -32,6 +32,11 @@ class Truth(ABC):
         parts = {name: getattr(self, name)[rows] for name in self._arrays}
         return replace(self, **parts)  # type: ignore[type-var]
 
+    def joined(self, parts: Sequence[Self]) -> Self:
+        """The samples of all the `parts`, which are like this one."""
+        whole = {name: np.concatenate([getattr(p, name) for p in parts]) for name in self._arrays}
+        return replace(self, **whole)  # type: ignore[type-var]
+
     @property
     def known(self) -> np.ndarray:
         return ~np.isnan(sum(self.columns, np.zeros(len(self))))

@@ -21,11 +21,10 @@ def repeated(*arrays):
 
 
 def test_each_samples_pairs_are_those_of_enumeration():
-    strata = np.arange(N) % 3
     outlasts = (TIME[:, None] < TIME) | ((TIME[:, None] == TIME) & ~EVENT)
-    leads = EVENT[:, None] & outlasts & (strata[:, None] == strata)
+    leads = EVENT[:, None] & outlasts
     right = leads * (np.sign(SCORE[:, None] - SCORE) + 1) / 2
-    pairs = Pairs(TIME, SCORE, EVENT, strata)
+    pairs = Pairs(TIME, SCORE, EVENT)
     np.testing.assert_allclose(pairs.led(WEIGHT), [right @ WEIGHT, leads @ WEIGHT])
     np.testing.assert_allclose(pairs.leading(WEIGHT), [WEIGHT @ right, WEIGHT @ leads])
 

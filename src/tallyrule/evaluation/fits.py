@@ -144,7 +144,7 @@ def folds_of(study: Study, repeats: int) -> list[Fold]:
     return folds
 
 
-def answers_of(rule: Rule, X: Any, positive: np.ndarray) -> Predictions:
+def answers_of(rule: Rule, X: Any, positive: np.ndarray) -> Any:
     """Empty samples are scored too, since the baselines must answer for them."""
     return predictions_of(rule, rule.inputs.read(as_samples(X)), positive)
 

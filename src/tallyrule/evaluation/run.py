@@ -191,7 +191,9 @@ def evaluate(
         rule=rule,
         overall=overall,
         by_subgroup={name: overall.among(chosen) for name, chosen in subgroups.items()},
-        participants=participants(rule, read, order, positive, subgroups),
+        participants=participants(
+            rule, read, order, {"positive": positive, "negative": ~positive}, subgroups
+        ),
         left_out=dict(samples.declared.left_out),
         folds=tables.by_fold(group_names if leave_one_group_out else [*masks] or None),
         predictions=tables.predictions(),

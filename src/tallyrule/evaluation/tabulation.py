@@ -17,7 +17,7 @@ from tallyrule.measures.intervals import mean_interval
 from tallyrule.measures.predictions import Predictions
 from tallyrule.measures.summary import AVERAGED
 from tallyrule.rule.model import Rule
-from tallyrule.validation.result import sample_table
+from tallyrule.validation.judges import judge_of
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,11 +54,11 @@ class Tabulation:
         return table
 
     def predictions(self) -> pd.DataFrame:
-        ids, classes = self.study.samples.ids, self.study.classes
+        ids = self.study.samples.ids
         parts = [
-            sample_table(
-                ids[fold.rows], outcome.answers["rule"], outcome.threshold, classes
-            ).assign(repeat=fold.repeat, fold=fold.number)
+            judge_of(self.rule)
+            .sample_table(ids[fold.rows], outcome.answers["rule"], outcome)
+            .assign(repeat=fold.repeat, fold=fold.number)
             for fold, outcome in zip(self.folds, self.outcomes, strict=True)
         ]
         return pd.concat(parts, ignore_index=True)

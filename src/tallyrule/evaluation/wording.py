@@ -61,7 +61,7 @@ def _held_out(result: "Evaluation") -> str:
             f"{auc}, where 0.5 is chance. The training AUC of {result.rule.training.auc:.2f} is no "
             "evidence that it works. Do not rely on this rule."
         )
-    return f"{auc}, where 0.5 is chance and 1 is perfect. {verdict.at_the_threshold(result)}"
+    return f"{auc}, where 0.5 is chance and 1 is perfect. {result.judge.summary(result.overall)}"
 
 
 def _shuffled(result: "Evaluation") -> str:
@@ -91,7 +91,7 @@ def _external(result: "Evaluation") -> str:
     sentence = (
         f"{cohort} its AUC was {verdict.with_interval(auc)}{doubt} and its accuracy {accuracy}."
     )
-    if faults := verdict.miscalibration(measured):
+    if faults := result.judge.faults(measured):
         sentence += f" There its probabilities were {' and '.join(faults)}."
     return sentence
 

@@ -9,7 +9,9 @@ import pandas as pd
 from tallyrule.measures.estimates import Reason, Statistic, Undefined, sum_of_squares
 from tallyrule.measures.intervals import Ends, Z, unseen, wilson
 from tallyrule.measures.logistic import fit_logistic
-from tallyrule.measures.predictions import LEAST_RISK, Predictions, effective_size, weighted_mean
+from tallyrule.measures.predictions import Predictions
+from tallyrule.measures.scored import LEAST_RISK, Scored, effective_size, weighted_mean
+from tallyrule.solver.likelihoods import STEEPEST, Likelihood
 
 CURVE_POINTS = 50
 CURVE_BINS = 500
@@ -31,8 +33,15 @@ def _mean_loss(
     of_truth = np.abs(predictions.risks() - ~predictions.positive)
     weights = predictions.weights(np.ones(len(predictions), bool), Reason.NO_SAMPLES)
     value, influence = weighted_mean(loss(of_truth), weights)
-    error, trials = math.sqrt(sum_of_squares(influence)), effective_size(weights)
-    surprise = float(loss(1 - of_truth).mean())  # the loss had every outcome been the other
+    surprise = float(loss(1 - of_truth).mean())
+    return mean_loss(value, influence, effective_size(weights), surprise, most)
+
+
+def mean_loss(
+    value: float, influence: np.ndarray, trials: float, surprise: float, most: float
+) -> Statistic:
+    """`surprise` is the loss had every outcome been another, and `most` the worst possible."""
+    error = math.sqrt(sum_of_squares(influence))
 
     def ends(effect: float) -> Ends:
         # Losses are skewed, so the interval is on the log scale. It also allows for surprises
@@ -48,12 +57,37 @@ def calibration_slope(predictions: Predictions) -> Statistic:
     """The slope of the outcome's log odds on the predicted ones. Below 1, risks are too extreme."""
     x = predictions.log_odds
     line = fit_logistic(predictions.positive, x)
-    if predictions.folds is not None and pd.Series(x).groupby(predictions.folds).std().max() == 0:
-        raise Undefined(Reason.CONSTANT_SCORE)  # only the folds differ, and not the samples
+    check_varies(predictions, x)
     fitted = line.probability(x)
     weight = fitted * (1 - fitted)
     x = x - weight @ x / weight.sum()
     return _coefficient(line.slope, (predictions.positive - fitted) * x, weight @ x**2)
+
+
+def likeliest_slope(predictions: Scored, likelihood: Likelihood, x: np.ndarray) -> Statistic:
+    """The calibration slope of any other outcome, whose predicted linear predictors are `x`."""
+    check_varies(predictions, x)
+    x = x - x.mean(axis=0)
+    slope, spread = likelihood.slope(x, ridge=0), math.sqrt(np.mean(x**2))
+
+    def gradients(at: float) -> np.ndarray:
+        return (likelihood.at(at * x).residuals * x).reshape(len(x), -1).sum(axis=1)
+
+    step = 1e-3 / spread
+    information = (gradients(slope - step) - gradients(slope + step)).sum() / (2 * step)
+    if abs(slope) * spread > STEEPEST - 1 or not information > 1e-6 * spread**2:
+        raise Undefined(Reason.SEPARATION)
+    return _coefficient(slope, gradients(slope), information)
+
+
+def check_varies(predictions: Scored, x: np.ndarray) -> None:
+    """A slope needs samples that differ, and not only folds that do."""
+    if not len(x):
+        raise Undefined(Reason.NO_SAMPLES)
+    folds = np.zeros(len(x), int) if predictions.folds is None else predictions.folds
+    _, first, fold = np.unique(folds, return_index=True, return_inverse=True)
+    if (x == x[first][fold]).all():
+        raise Undefined(Reason.CONSTANT_SCORE)
 
 
 def calibration_intercept(predictions: Predictions) -> Statistic:
@@ -65,7 +99,7 @@ def calibration_intercept(predictions: Predictions) -> Statistic:
 
 
 def _coefficient(value: float, gradients: np.ndarray, information: float) -> Statistic:
-    """A logistic regression's coefficient, with Wald's interval."""
+    """A regression's coefficient, with Wald's interval."""
 
     def ends(effect: float) -> Ends:
         reach = Z * math.sqrt(effect / information)
@@ -89,12 +123,13 @@ def observed_over_expected(predictions: Predictions) -> Statistic:
     return Statistic(value, (predictions.positive - value * risks) / (n * expected), ends)
 
 
-def calibration_curve(predictions: Predictions) -> pd.DataFrame:
+def calibration_curve(predictions: Predictions, weight: np.ndarray | None = None) -> pd.DataFrame:
     """Rows of `predicted` and `observed` risk, with a pointwise 95% band from `low` to `high`.
 
     Each row averages the risks and the outcomes of nearby samples with the same weights, a bell
     curve over the log odds. Smoothing thus never bends a calibrated rule off the diagonal. A
-    constant risk gives one row. Raises `Undefined` without probabilities.
+    constant risk gives one row. Raises `Undefined` without probabilities. `weight` is for the
+    outcomes, where some are unknown and others stand in for them.
     """
     risks, positive = predictions.risks(), predictions.positive
     x = predictions.log_odds
@@ -102,7 +137,10 @@ def calibration_curve(predictions: Predictions) -> pd.DataFrame:
     first, last = np.quantile(x, [0.002, 0.998])
     x = (x.clip(first, last) - first) / (last - first or 1)
     bins = np.rint(x * CURVE_BINS).astype(int)
-    counts, predicted, observed = (np.bincount(bins, sums) for sums in (None, risks, positive))
+    weight = np.ones(len(x)) if weight is None else weight
+    counts, predicted, observed, squares = (
+        np.bincount(bins, weight * values) for values in (1, risks, positive, weight)
+    )
     used = np.flatnonzero(counts)
     centres = np.linspace(0, 1, CURVE_POINTS if last > first else 1)
     # Silverman's rule of thumb, but no narrower than the step from one point to the next.
@@ -111,8 +149,8 @@ def calibration_curve(predictions: Predictions) -> pd.DataFrame:
     kernel = np.exp((distance.min(axis=1, keepdims=True) - distance) / 2)
     total = (kernel * counts[used]).sum(axis=1)
     shares = (kernel * observed[used]).sum(axis=1) / total
-    effect = predictions.design_effect(positive - risks - np.mean(positive - risks))
-    trials = total**2 / (kernel**2 @ counts[used]) / effect
+    effect = predictions.design_effect(weighted_mean(positive - risks, weight)[1])
+    trials = total**2 / (kernel**2 @ squares[used]) / effect
     low, high = zip(*map(wilson, shares, trials), strict=True)
     means = kernel @ predicted[used] / total
     return pd.DataFrame({"predicted": means, "observed": shares, "low": low, "high": high})

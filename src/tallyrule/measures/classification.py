@@ -8,10 +8,11 @@ import numpy as np
 from tallyrule.errors import InputError
 from tallyrule.measures.estimates import Reason, Statistic, Undefined
 from tallyrule.measures.intervals import Ends, ratio_interval, wilson
-from tallyrule.measures.predictions import Predictions, effective_size, weighted_mean
+from tallyrule.measures.predictions import Predictions
+from tallyrule.measures.scored import effective_size, weighted_mean
 
 
-def _share(hits: np.ndarray, weights: np.ndarray) -> Statistic:
+def share(hits: np.ndarray, weights: np.ndarray) -> Statistic:
     value, influence = weighted_mean(hits, weights)
     trials = effective_size(weights)
     return Statistic(value, influence, lambda effect: wilson(value, trials / effect))
@@ -19,20 +20,20 @@ def _share(hits: np.ndarray, weights: np.ndarray) -> Statistic:
 
 def accuracy(predictions: Predictions) -> Statistic:
     weights = predictions.weights(np.ones(len(predictions), bool), Reason.NO_SAMPLES)
-    return _share(predictions.called == predictions.positive, weights)
+    return share(predictions.called == predictions.positive, weights)
 
 
 def sensitivity(predictions: Predictions) -> Statistic:
-    return _share(predictions.called, predictions.weights(predictions.positive, Reason.ONE_CLASS))
+    return share(predictions.called, predictions.weights(predictions.positive, Reason.ONE_CLASS))
 
 
 def specificity(predictions: Predictions) -> Statistic:
-    return _share(~predictions.called, predictions.weights(~predictions.positive, Reason.ONE_CLASS))
+    return share(~predictions.called, predictions.weights(~predictions.positive, Reason.ONE_CLASS))
 
 
 def balanced_accuracy(predictions: Predictions) -> Statistic:
     right = predictions.called == predictions.positive
-    first, second = (_share(right, weights) for weights in predictions.class_weights())
+    first, second = (share(right, weights) for weights in predictions.class_weights())
     return Statistic(
         (first.value + second.value) / 2,
         (first.influence + second.influence) / 2,
@@ -57,7 +58,7 @@ class Call:
     def predictive_value(self, predictions: Predictions) -> Statistic:
         """The share of these calls that are right."""
         weights = predictions.weights(predictions.called == self.positive, self.unused, pooled=True)
-        return _share(predictions.positive == self.positive, weights)
+        return share(predictions.positive == self.positive, weights)
 
     def likelihood_ratio(self, predictions: Predictions) -> Statistic:
         """How many times more often positives get this call than negatives do."""

@@ -1,8 +1,13 @@
 """How often scores put two samples in the order that their outcomes had."""
 
 import math
+from collections.abc import Callable
 
 import numpy as np
+
+from tallyrule.measures.estimates import Reason, Statistic, sum_of_squares
+from tallyrule.measures.intervals import logit_interval
+from tallyrule.measures.scored import Scored
 
 
 def concordance_of(
@@ -22,8 +27,43 @@ def concordance_of(
     return right / compared if compared else math.nan
 
 
+def concordance(
+    predictions: Scored,
+    outcome: np.ndarray,
+    event: np.ndarray | None,
+    otherwise: Reason,
+    weight: np.ndarray | None = None,
+    corrected: Callable[[np.ndarray], np.ndarray] = lambda influence: influence,
+) -> Statistic:
+    """`concordance_of` as a measure. If the weights are estimates, `corrected` allows for that."""
+    weight = np.ones(len(predictions)) if weight is None else weight
+    shares = np.zeros(len(predictions))  # each sample's part in its fold's pairs
+
+    def of_fold(rows: np.ndarray) -> tuple[float, np.ndarray] | None:
+        pairs = Pairs(
+            outcome[rows], predictions.score[rows], None if event is None else event[rows]
+        )
+        right, compared = weight[rows] * np.add(
+            pairs.led(weight[rows]), pairs.leading(weight[rows])
+        )
+        if not (total := compared.sum() / 2) > 1e-9:
+            return None
+        shares[rows] = compared / total
+        value = float(np.clip(right.sum() / 2 / total, 0, 1))
+        # As in a jackknife, a sample that is in many of the pairs has pulled the value its way.
+        return value, (right - value * compared) / total / np.sqrt((1 - shares[rows]).clip(0.25))
+
+    value, influence = predictions.within_folds(of_fold, otherwise)
+    influence = corrected(influence)
+    # So many coin tosses vary as much as the concordance of a useless score does.
+    variance, trials = sum_of_squares(influence), 3 * (shares.sum() / 2) ** 2 / (shares @ shares)
+    return Statistic(
+        value, influence, lambda effect: logit_interval(value, variance * effect, trials / effect)
+    )
+
+
 class Pairs:
-    """The comparable pairs within each stratum. One sample *leads* each, and should score higher.
+    """The comparable pairs of samples. One sample *leads* each, and should score higher.
 
     A sample leads those of a lower grade or, if it had the event, those who outlasted it. Whoever
     was censored at the time of an event outlasted it.
@@ -34,24 +74,23 @@ class Pairs:
         outcome: np.ndarray,
         score: np.ndarray,
         event: np.ndarray | None = None,
-        strata: np.ndarray | None = None,
     ) -> None:
         self._leads = np.ones(len(score), bool) if event is None else np.asarray(event, bool)
         place = 2 * _ranks(np.negative(outcome, dtype=float) if event is None else outcome)
-        width = 2 * len(score)
-        start = np.zeros_like(place) if strata is None else width * strata
-        self._place, self._start, self._end = start + place + ~self._leads, start, start + width
+        self._place = place + ~self._leads
         self._order = np.argsort(self._place, kind="stable")
         self._level = _ranks(score)
 
     def led(self, weight: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """For each sample, the weight of those that it leads: rightly ordered, and in all."""
-        lower, compared = self._lower(weight, self._place + 1, self._end)
+        lower, compared = self._lower(
+            weight, self._place + 1, np.full_like(self._place, 2 * len(weight))
+        )
         return lower * self._leads, compared * self._leads
 
     def leading(self, weight: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """The same for those that lead it."""
-        lower, compared = self._lower(weight * self._leads, self._start, self._place)
+        lower, compared = self._lower(weight * self._leads, np.zeros_like(self._place), self._place)
         return compared - lower, compared
 
     def _lower(

@@ -6,7 +6,8 @@ import numpy as np
 
 from tallyrule.measures.estimates import Estimate, Reason, Statistic, sum_of_squares
 from tallyrule.measures.intervals import Z, logit_interval, wilson
-from tallyrule.measures.predictions import Predictions, effective_size, holds_both, weighted_mean
+from tallyrule.measures.predictions import Predictions, holds_both
+from tallyrule.measures.scored import effective_size, weighted_mean
 
 
 def auc(predictions: Predictions) -> Statistic:

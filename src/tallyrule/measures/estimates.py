@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from tallyrule.measures.intervals import Ends
+from tallyrule.measures.intervals import Ends, Z, logit_interval, student
 
 
 class Reason(StrEnum):
@@ -26,6 +26,12 @@ class Reason(StrEnum):
     CONSTANT_SCORE = "constant_score"
     SEPARATION = "separation"  # the classes' scores do not overlap, so the slope is infinite
     NO_MIXED_GROUPS = "no_mixed_groups"
+    NO_EVENTS = "no_events"
+    NO_PAIRS = "no_pairs"  # nobody is known to have outlasted an event
+    NO_HORIZON = "no_horizon"
+    PAST_FOLLOW_UP = "past_follow_up"
+    ONE_VALUE = "one_value"
+    OTHER_OUTCOME = "other_outcome"  # the measure does not apply to this one
 
 
 class Undefined(Exception):
@@ -61,6 +67,52 @@ class Statistic:
     value: float
     influence: np.ndarray
     ends: Callable[[float], Ends]
+
+    @classmethod
+    def of_normal(cls, value: float, influence: np.ndarray) -> "Statistic":
+        """A value that may be any number, with Student's interval."""
+        reach = _reach(influence)
+        return cls(value, influence, lambda e: (value - reach * e**0.5, value + reach * e**0.5))
+
+    @classmethod
+    def of_positive(cls, value: float, influence: np.ndarray) -> "Statistic":
+        """A value that cannot be negative, with that interval for its log."""
+        if not value:
+            return cls.of_normal(value, influence)
+        log = cls.of_normal(0, influence / value)
+        return log.mapped(lambda end: value * math.exp(min(end, 100)), influence)
+
+    @classmethod
+    def of_correlation(cls, value: float, influence: np.ndarray) -> "Statistic":
+        """A value from -1 to 1, with an interval on Fisher's scale."""
+        variance, trials = (_reach(influence) / 2 / Z) ** 2, 2 * len(influence)
+
+        def ends(effect: float) -> Ends:
+            low, high = logit_interval((1 + value) / 2, variance * effect, trials / effect)
+            return 2 * low - 1, 2 * high - 1
+
+        return cls(value, influence, ends)
+
+    def mapped(self, monotone: Callable[[float], float], influence: np.ndarray) -> "Statistic":
+        """A function of the value, whose interval is that of the ends."""
+
+        def ends(effect: float) -> Ends:
+            low, high = sorted(map(monotone, self.ends(effect)))
+            return low, high
+
+        return Statistic(monotone(self.value), influence, ends)
+
+
+def _reach(influence: np.ndarray) -> float:
+    """Half of a 95% interval. A variance that rests on a few samples has few degrees of freedom."""
+    if len(influence) < 2:
+        return math.inf
+    if not (largest := np.abs(influence).max()):
+        return 0.0
+    squares, n = (influence / largest) ** 2, len(influence)
+    # Satterthwaite's degrees of freedom, which are about n - 1 if the influences are normal.
+    freedom = 2 * squares.sum() ** 2 / max(sum_of_squares(squares - squares.mean()), 1e-12)
+    return float(student(min(freedom, n - 1)) * largest * math.sqrt(squares.sum() * n / (n - 1)))
 
 
 def sum_of_squares(values: np.ndarray) -> float:

@@ -7,18 +7,19 @@ learning. docs/evaluation.md has the method, and benchmarks/evaluation.py measur
 import math
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import NamedTuple, Protocol
+from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 import pandas as pd
 from scipy import special
 
 from tallyrule.errors import InputError
-from tallyrule.measures.comparison import COMPARED, lead_over
+from tallyrule.measures.comparison import lead_over
 from tallyrule.measures.estimates import Estimate, Statistic, Undefined, as_table, sum_of_squares
 from tallyrule.measures.intervals import Ends, Z, student
-from tallyrule.measures.predictions import Predictions
-from tallyrule.measures.summary import MEASURES, measures_at
+from tallyrule.measures.scored import Scored
+from tallyrule.measures.suite import Suite
+from tallyrule.measures.summary import measures_at, suite_of
 
 # Each sample both trains and tests, which multiplies the variance by between 1, for a rule that
 # never changes, and about 2, for one that fits noise.
@@ -29,10 +30,12 @@ ERROR_PER_GAP = 0.3
 # Student's t is huge for two or three cohorts, in case they agree by luck. Here the variance of
 # the samples is a floor, which covers that case.
 LEAST_FREEDOM = 4
+# Besides the leading measure, these are higher on a rule's own samples the more it overfits.
+_OVERFITTED = "accuracy", "balanced_accuracy", "sensitivity", "specificity", "weighted_kappa"
 
 
 class Fit(Protocol):
-    """How a rule did on the samples that it was learned from."""
+    """How a rule for two classes did on its own samples. Other outcomes give measures by name."""
 
     @property
     def auc(self) -> float: ...
@@ -40,6 +43,9 @@ class Fit(Protocol):
     def sensitivity(self) -> float: ...
     @property
     def specificity(self) -> float: ...
+
+
+Apparent = Fit | Mapping[str, float]
 
 
 class Allowance(NamedTuple):
@@ -58,7 +64,7 @@ class HeldOut:
     intervals then count each sample once but make no allowance for the learning.
     """
 
-    pooled: Predictions
+    pooled: Any  # a `Scored` of the rule's outcome
     rows: np.ndarray  # which sample each prediction is for
     cohorts: bool  # each fold is a cohort
     allowances: Mapping[str, Allowance]
@@ -66,13 +72,13 @@ class HeldOut:
     @classmethod
     def of(
         cls,
-        folds: Sequence[Predictions],
+        folds: Sequence[Scored],
         rows: Sequence[np.ndarray],
         *,
         groups: np.ndarray | None = None,
         cohorts: bool = False,
-        fits: Sequence[Fit] = (),
-        final: Fit | None = None,
+        fits: Sequence[Apparent] = (),
+        final: Apparent | None = None,
     ) -> "HeldOut":
         """Join the `folds`, whose samples are at `rows` of the whole table.
 
@@ -82,12 +88,8 @@ class HeldOut:
         sample = np.concatenate(rows)
         repeat = pd.Series(sample).groupby(sample).cumcount().to_numpy()
         repeats = int(repeat.max()) + 1
-        risks = [fold.probability for fold in folds if fold.probability is not None]
-        pooled = Predictions(
-            positive=np.concatenate([fold.positive for fold in folds]),
-            score=np.concatenate([fold.score for fold in folds]),
-            probability=np.concatenate(risks) if len(risks) == len(folds) else None,
-            called=np.concatenate([fold.called for fold in folds]),
+        pooled = Scored.joined(
+            folds,
             groups=None if groups is None else pd.factorize(groups)[0][sample] * repeats + repeat,
             folds=np.repeat(np.arange(len(folds)), [len(fold) for fold in folds]),
             repeats=repeats,
@@ -100,38 +102,47 @@ class HeldOut:
         kept = np.asarray(chosen, bool)[self.rows]
         return replace(self, pooled=self.pooled.take(kept), rows=self.rows[kept])
 
+    def recast(self, pooled: Scored) -> "HeldOut":
+        """Another view of the same samples, such as one class's, which overfits about as much."""
+        unshifted = {name: each._replace(shift=0.0) for name, each in self.allowances.items()}
+        return replace(self, pooled=pooled, allowances=unshifted)
+
     def measures(
-        self, names: Iterable[str] = MEASURES, *, prevalence: float | None = None
+        self, names: Iterable[str] | None = None, *, prevalence: float | None = None
     ) -> pd.DataFrame:
         """A table like that of `summary.measures`."""
+        names = suite_of(self.pooled).measures if names is None else names
         return as_table({name: self.estimate(name, prevalence=prevalence) for name in names})
 
     def estimate(self, name: str, *, prevalence: float | None = None) -> Estimate:
         try:
-            statistic = measures_at(prevalence)[name](self.pooled)
+            statistic = measures_at(self.pooled, prevalence)[name](self.pooled)
         except Undefined as undefined:
             return Estimate.undefined(undefined.reason)
         below, above, shift = self.allowances.get(name, Allowance())
         low, high = self._ends(statistic, below, above, self._between_cohorts(statistic))
-        low, high = _shifted(name, low, min(shift, 0)), _shifted(name, high, max(shift, 0))
+        suite = suite_of(self.pooled)
+        low = _shifted(suite, name, low, min(shift, 0))
+        high = _shifted(suite, name, high, max(shift, 0))
         return Estimate(statistic.value, low, high)
 
     def rescored(self, scores: Sequence[np.ndarray]) -> Estimate:
-        """The AUC of other `scores` for each fold, from rules that overfit about as much."""
-        pooled = replace(self.pooled, score=np.concatenate(scores))
-        allowance = self.allowances.get("auc", Allowance())._replace(shift=0.0)
-        return replace(self, pooled=pooled, allowances={"auc": allowance}).estimate("auc")
+        """The leading measure of other `scores` for each fold."""
+        pooled = self.pooled.rescored(np.concatenate(scores))
+        return self.recast(pooled).estimate(suite_of(pooled).leading)
 
-    def differences(self, fixed: Predictions) -> pd.DataFrame:
+    def differences(self, fixed: Scored) -> pd.DataFrame:
         """The learned rule's lead over a fixed one, whose predictions cover the whole table."""
         if len(fixed) <= self.rows.max(initial=-1):
             raise InputError("The rule to compare with needs a prediction for every sample.")
         paired = fixed.take(self.rows)
-        return as_table({name: self._difference(name, paired) for name in COMPARED})
+        names = suite_of(paired).compared
+        return as_table({name: self._difference(name, paired) for name in names})
 
-    def _difference(self, name: str, paired: Predictions) -> Estimate:
+    def _difference(self, name: str, paired: Scored) -> Estimate:
+        suite = suite_of(paired)
         try:
-            lead, own = lead_over(paired, name)(self.pooled), MEASURES[name](self.pooled)
+            lead, own = lead_over(paired, name)(self.pooled), suite.measures[name](self.pooled)
         except Undefined as undefined:
             return Estimate.undefined(undefined.reason)
         below, above, shift = self.allowances.get(name, Allowance())
@@ -144,7 +155,8 @@ class HeldOut:
         added = squared_reach(own, below, above) - squared_reach(own, *least)
         down, up = np.sqrt(squared_reach(lead, *least, self._between_cohorts(lead)) + added)
         low, high = lead.value - down + min(shift, 0), lead.value + up + max(shift, 0)
-        return Estimate(lead.value, float(max(low, -1)), float(min(high, 1)))
+        span = suite.span(name)
+        return Estimate(lead.value, float(max(low, -span)), float(min(high, span)))
 
     def _ends(self, statistic: Statistic, below: float, above: float, least: float = 0) -> Ends:
         effect = self.pooled.design_effect(statistic.influence)
@@ -165,17 +177,17 @@ class HeldOut:
         return corrected * stretch**2 / sum_of_squares(influence)
 
 
-def _allowances(pooled: Predictions, fits: Sequence[Fit], final: Fit) -> dict[str, Allowance]:
+def _allowances(pooled: Scored, fits: Sequence[Apparent], final: Apparent) -> dict[str, Allowance]:
     """What the rules' results on their own training samples say about each measure."""
-    prevalence = float(pooled.positive.mean())
-    of_folds = pd.DataFrame([_apparent(fit, prevalence) for fit in fits]).mean()
+    suite = suite_of(pooled)
+    of_folds = pd.DataFrame([_apparent(fit, pooled) for fit in fits]).mean()
     # The final rule is none of the folds' rules. Its threshold, say, may sit a step away.
-    shifts = (pd.Series(_apparent(final, prevalence)) - of_folds).fillna(0)
+    shifts = (pd.Series(_apparent(final, pooled)) - of_folds).fillna(0)
 
     def overfitting(name: str) -> float:
         """The variance that overfitting adds, over that of a fixed rule."""
         try:
-            statistic = MEASURES[name](pooled)
+            statistic = suite.measures[name](pooled)
         except Undefined:
             return 0.0
         gap = max(of_folds[name] - statistic.value, 0)
@@ -185,18 +197,21 @@ def _allowances(pooled: Predictions, fits: Sequence[Fit], final: Fit) -> dict[st
     # A wide gap means that the held-out result was unlucky, or that more samples would help. Both
     # make the final rule better than it looks, so only the high end follows the gap all the way.
     factors = {}
-    for name in ("auc", "accuracy", "balanced_accuracy", "sensitivity", "specificity"):
-        factor = LEAST_REUSE + overfitting(name)
+    for name in dict.fromkeys([suite.leading, *(n for n in _OVERFITTED if n in of_folds)]):
+        factor = LEAST_REUSE + overfitting(name) if name in of_folds else MOST_REUSE
         factors[name] = min(factor, MOST_REUSE), factor
-    others = factors["auc"][1], factors["auc"][1]
+    others = factors[suite.leading][1], factors[suite.leading][1]
     return {
-        name: Allowance(*factors.get(name, others), float(shifts.get(name, 0))) for name in MEASURES
+        name: Allowance(*factors.get(name, others), float(shifts.get(name, 0)))
+        for name in suite.measures
     }
 
 
-def _apparent(fit: Fit, prevalence: float) -> dict[str, float]:
+def _apparent(fit: Apparent, pooled: Scored) -> dict[str, float]:
     """The measures that follow from a fit, on the scales on which they shift. NaN is undefined."""
-    found, cleared = fit.sensitivity, fit.specificity
+    if isinstance(fit, Mapping):
+        return dict(fit)
+    found, cleared, prevalence = fit.sensitivity, fit.specificity, pooled.counts[0] / len(pooled)
     if_positive, if_negative = (
         math.log(top / bottom) if top > 0 and bottom > 0 else math.nan
         for top, bottom in ((found, 1 - cleared), (1 - found, cleared))
@@ -215,11 +230,11 @@ def _apparent(fit: Fit, prevalence: float) -> dict[str, float]:
     }
 
 
-def _shifted(name: str, end: float, shift: float) -> float:
+def _shifted(suite: Suite, name: str, end: float, shift: float) -> float:
     if not shift:
         return end
     if name in ("positive_likelihood_ratio", "negative_likelihood_ratio"):
         return end * math.exp(shift)
     if name in ("ppv", "npv"):
         return float(special.expit(special.logit(end) + shift))
-    return min(max(end + shift, 0.0), 1.0)
+    return suite.clipped(name, end + shift)

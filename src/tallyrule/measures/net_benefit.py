@@ -13,13 +13,22 @@ from tallyrule.measures.predictions import Predictions
 from tallyrule.measures.thresholds import design_effects
 
 RISK_THRESHOLDS = np.arange(1, 100) / 100
+# An outcome that is rarer than this is acted on at risks below 1% too.
+RARE = 0.05
 
 
-def decision_curve(predictions: Predictions, risks: ArrayLike = RISK_THRESHOLDS) -> pd.DataFrame:
+def risk_thresholds(prevalence: float) -> np.ndarray:
+    rare = prevalence < RARE
+    return np.append(np.arange(1, 10) / 1000, RISK_THRESHOLDS) if rare else RISK_THRESHOLDS
+
+
+def decision_curve(
+    predictions: Predictions, risks: ArrayLike = RISK_THRESHOLDS, weight: np.ndarray | None = None
+) -> pd.DataFrame:
     """At each risk threshold: `net_benefit` from `low` to `high`, `treat_all` and `treat_none`.
 
     Whoever has at least that risk is treated. A rule without probabilities treats those whom it
-    calls positive, whatever the threshold.
+    calls positive, whatever the threshold. `weight` is as for `calibration_curve`.
     """
     risks = np.atleast_1d(np.asarray(risks, float))
     if not ((risks >= 0) & (risks < 1)).all():
@@ -29,12 +38,15 @@ def decision_curve(predictions: Predictions, risks: ArrayLike = RISK_THRESHOLDS)
     # A fixed call acts as a risk above every threshold, or below every one.
     given = predictions.probability
     risk = np.where(predictions.called, 1.0, -1.0) if given is None else given
+    order = np.argsort(risk)
+    weight = np.ones(n) if weight is None else weight
+    treated, total = n - np.searchsorted(risk[order], risks), weight.sum()
     found, alarms = (
-        (side.sum() - np.searchsorted(np.sort(risk.compress(side)), risks)) / n
+        (np.append(0, np.cumsum((weight * side)[order[::-1]]))[treated] / total).clip(max=1)
         for side in (predictions.positive, ~predictions.positive)
     )
-    price, prevalence = risks / (1 - risks), predictions.positive.mean()
-    trials = n / design_effects(predictions)[1]
+    price, prevalence = risks / (1 - risks), np.average(predictions.positive, weights=weight)
+    trials = total**2 / (weight @ weight) / design_effects(predictions)[1]
     rows = [_benefit(*shares, trials) for shares in zip(found, alarms, price, strict=True)]
     table = pd.DataFrame(rows, pd.Index(risks, name="risk"), ["net_benefit", "low", "high"])
     return table.assign(treat_all=prevalence - price * (1 - prevalence), treat_none=0.0)

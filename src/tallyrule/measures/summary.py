@@ -1,4 +1,4 @@
-"""The standard measures by name, and a table of them for a fixed rule."""
+"""Each outcome's measures by name, and a table of them for a fixed rule."""
 
 from collections.abc import Iterable
 from functools import partial
@@ -9,9 +9,11 @@ from tallyrule.measures import calibration, classification
 from tallyrule.measures.classification import NEGATIVE, POSITIVE
 from tallyrule.measures.discrimination import auc
 from tallyrule.measures.estimates import as_table
-from tallyrule.measures.predictions import Measure, Predictions
+from tallyrule.measures.outcomes import classes, number, survival
+from tallyrule.measures.predictions import Predictions
+from tallyrule.measures.scored import Measure, Scored
+from tallyrule.measures.suite import Suite
 
-# In cross-validation these are taken within each fold, and then averaged.
 AVERAGED: dict[str, Measure] = {
     "auc": auc,
     "accuracy": classification.accuracy,
@@ -21,7 +23,6 @@ AVERAGED: dict[str, Measure] = {
     "brier": calibration.brier,
     "log_loss": calibration.log_loss,
 }
-# These are unstable or undefined in a small fold, so they are taken on all folds together.
 POOLED: dict[str, Measure] = {
     "ppv": POSITIVE.predictive_value,
     "npv": NEGATIVE.predictive_value,
@@ -33,21 +34,35 @@ POOLED: dict[str, Measure] = {
 }
 MEASURES = AVERAGED | POOLED
 
+_SUITES: dict[type, Suite] = {
+    Predictions: Suite(AVERAGED, POOLED, compared=("auc", "sensitivity", "specificity", "brier")),
+    survival.SurvivalPredictions: survival.SUITE,
+    classes.GradePredictions: classes.ORDERED,
+    classes.ClassPredictions: classes.SEVERAL,
+    number.NumberPredictions: number.SUITE,
+}
+
+
+def suite_of(predictions: Scored) -> Suite:
+    return _SUITES[type(predictions)]
+
 
 def measures(
-    predictions: Predictions, names: Iterable[str] = MEASURES, *, prevalence: float | None = None
+    predictions: Scored, names: Iterable[str] | None = None, *, prevalence: float | None = None
 ) -> pd.DataFrame:
     """A row for each measure, with its `estimate`, `low`, `high` and the `reason` if it has none.
 
     With a `prevalence`, the predictive values are those in a population that has it.
     """
-    known = measures_at(prevalence)
-    return as_table({name: predictions.estimate(known[name]) for name in names})
+    known = measures_at(predictions, prevalence)
+    return as_table(
+        {name: predictions.estimate(known[name]) for name in (known if names is None else names)}
+    )
 
 
-def measures_at(prevalence: float | None) -> dict[str, Measure]:
+def measures_at(predictions: Scored, prevalence: float | None) -> dict[str, Measure]:
     if prevalence is None:
-        return MEASURES
+        return suite_of(predictions).measures
     return MEASURES | {
         "ppv": partial(POSITIVE.predictive_value_at, prevalence=prevalence),
         "npv": partial(NEGATIVE.predictive_value_at, prevalence=prevalence),

@@ -56,3 +56,45 @@ def kaplan_meier(
     times, place = np.unique(time, return_inverse=True)
     events, leaving = np.bincount(place, weight * event), np.bincount(place, weight)
     return KaplanMeier(times[leaving > 0], events[leaving > 0], leaving[leaving > 0])
+
+
+@dataclass(frozen=True, eq=False)
+class Horizon:
+    """Who had the event by the time `end`, which some follow-up must reach.
+
+    Those who were censored sooner count for nothing, and the others stand in for them: each is
+    weighted by the inverse of the probability of staying in view so long. The weighted share with
+    the event is then Kaplan and Meier's risk.
+    """
+
+    time: np.ndarray
+    event: np.ndarray
+    end: float
+
+    @cached_property
+    def happened(self) -> np.ndarray:
+        return (self.event > 0) & (self.time <= self.end)
+
+    @cached_property
+    def weights(self) -> np.ndarray:
+        place, lost, staying = self._censoring
+        in_view = np.append(1, np.cumprod(staying / (staying + lost)))
+        return (self.happened | (self.time >= self.end)) / in_view[place]
+
+    def with_censoring(self, influence: np.ndarray) -> np.ndarray:
+        """Influences on a weighted measure, with each sample's influence on the weights added."""
+        place, lost, staying = self._censoring
+        later = np.cumsum(np.bincount(place, influence)[::-1])[::-1][1:] / staying
+        expected = np.append(0, np.cumsum(later * lost / (staying + lost)))
+        censored = self.weights == 0
+        return influence + censored * np.append(later, 0)[place] - expected[place + censored]
+
+    @cached_property
+    def _censoring(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """Each sample's place among the times, and how many were lost and stayed at each.
+
+        Every time from `end` on is the last place, which has no counts.
+        """
+        place = np.unique(np.minimum(self.time, self.end), return_inverse=True)[1]
+        staying = len(place) - np.cumsum(np.bincount(place))
+        return place, np.bincount(place, self.event == 0)[:-1], staying[:-1]

@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from tallyrule.errors import InputError, listing
+from tallyrule.measures.net_benefit import RARE
 from tallyrule.report.axes import (
     ABOVE,
     BLUE,
@@ -27,7 +28,7 @@ from tallyrule.report.axes import (
 from tallyrule.report.curves import FALSE_ALARMS, highest_threshold, mean_roc, score_bins
 from tallyrule.report.results import check_result, cohorts_of, is_evaluation
 from tallyrule.rule.names import quoted
-from tallyrule.validation.measured import RARE, Measured
+from tallyrule.validation.measured import Measured
 from tallyrule.validation.performance import Performance
 from tallyrule.validation.verdict import class_names
 

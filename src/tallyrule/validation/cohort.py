@@ -10,10 +10,11 @@ import pandas as pd
 
 from tallyrule.errors import InputError, counted, listing, warn
 from tallyrule.frames import warn_if_reordered
-from tallyrule.measures.predictions import Predictions
+from tallyrule.measures.scored import Scored
 from tallyrule.rule.inputs import Reading
 from tallyrule.rule.model import Rule
-from tallyrule.rule.samples import Samples, as_samples, level_text
+from tallyrule.rule.samples import Samples, as_samples
+from tallyrule.validation.judges import judge_of
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,8 +24,8 @@ class Cohort:
     table: Samples
     reading: Reading
     rows: np.ndarray  # their positions in the table
-    predictions: Predictions
-    rivals: dict[str, Predictions]  # of the rules that it is compared with
+    predictions: Any  # a `Scored` of the rule's outcome
+    rivals: dict[str, Scored]  # of the rules that it is compared with
     left_out: dict[str, int]  # the other samples, by reason
 
     @classmethod
@@ -35,12 +36,14 @@ class Cohort:
             )
         table = as_samples(X)
         warn_if_reordered(y, table.ids)
-        truth = _truth(rule, y, len(table))
+        truth, known = judge_of(rule).truth(y)
+        if not len(table) or len(truth) != len(table):
+            raise InputError(f"There are {len(table):,} samples and {len(truth):,} labels.")
         reading = _read(rule, table)
-        answers = predictions_of(rule, reading, truth == 1)
-        rivals, empty = rival_predictions(rule, compare, table, truth == 1)
-        reasons = {"without a label": truth < 0}
-        reasons["in which nothing was counted"] = (reading.empty | empty) & (truth >= 0)
+        answers = predictions_of(rule, reading, truth)
+        rivals, empty = rival_predictions(rule, compare, table, truth, known)
+        reasons = {"without a label": ~known}
+        reasons["in which nothing was counted"] = (reading.empty | empty) & known
         left_out = Counter(table.declared.left_out)
         for reason, samples in reasons.items():
             if samples.any():
@@ -55,51 +58,44 @@ class Cohort:
             rivals = {name: rival.take(rows) for name, rival in rivals.items()}
         return cls(table, reading, rows, answers, rivals, dict(left_out))
 
+    @property
+    def truth(self) -> Any:
+        """Whether each sample is positive or, for the other outcomes, a `Truth` without gaps."""
+        return self.predictions.truth
 
-def predictions_of(rule: Rule, reading: Reading, positive: np.ndarray) -> Predictions:
-    """The card's arithmetic for every sample, beside the truth."""
-    scores = reading.totals(rule.terms)
-    risks = rule.calibration.probability(scores) if rule.calibration else None
-    return Predictions(positive, scores, risks, scores >= rule.threshold)
+
+def predictions_of(rule: Rule, reading: Reading, truth: Any, like: Rule | None = None) -> Scored:
+    """The card's arithmetic for every sample, beside the truth, in the terms of the rule `like`."""
+    return judge_of(like or rule).predictions(rule.outcome, rule.totals(reading), truth)
 
 
 def rival_predictions(
-    rule: Rule, compare: Any, table: Samples, positive: np.ndarray
-) -> tuple[dict[str, Predictions], np.ndarray]:
-    """What each rule to compare with says of `rule`'s positive class, and the empty samples."""
+    rule: Rule, compare: Any, table: Samples, truth: Any, known: Any = slice(None)
+) -> tuple[dict[str, Scored], np.ndarray]:
+    """What each rule to compare with says in `rule`'s terms, and the empty samples."""
     rivals, empty = {}, np.zeros(len(table), dtype=bool)
     for name, entry in _named(compare).items():
         rival, own = entry if isinstance(entry, tuple) and len(entry) == 2 else (entry, table)
         if not isinstance(rival, Rule):
             raise InputError(f"compare takes rules; {name} is a {type(rival).__name__}.")
-        sides = [_side(rule, level_text(label)) for label in (rival.positive, rival.negative)]
-        if sides not in ([1, 0], [0, 1]):
-            raise InputError(
-                f"{name} tells {rival.positive!r} from {rival.negative!r}, but the rule tells "
-                f"{rule.positive!r} from {rule.negative!r}. Give both the same classes."
-            )
+        judge_of(rule).check_rival(rival, name)
         try:
             reading = _read(rival, as_samples(own))
             notes = [replace(note, text=f"For {name}: {note.text}") for note in reading.notes]
-            answers = predictions_of(rival, replace(reading, notes=notes), positive)
+            answers = predictions_of(rival, replace(reading, notes=notes), truth, rule)
         except InputError as error:
             raise InputError(f"For {name}: {error}") from None
-        warn_if_measured_on(rival, positive if sides[0] else ~positive, name)
-        rivals[name], empty = answers if sides[0] else _turned(answers), empty | reading.empty
+        warn_if_measured_on(rival, answers.take(known), name, rule)
+        rivals[name], empty = answers, empty | reading.empty
     return rivals, empty
 
 
-def seems_fitted_on(rule: Rule, samples: int, positives: int) -> bool:
-    """A rule keeps no identifiers, but the same counts are telling."""
-    training = rule.training
-    return training is not None and (training.samples, training.positives) == (samples, positives)
-
-
-def warn_if_measured_on(rule: Rule, positive: np.ndarray, name: str) -> None:
-    if seems_fitted_on(rule, len(positive), int(positive.sum())):
+def warn_if_measured_on(rule: Rule, answers: Any, name: str, like: Rule | None = None) -> None:
+    judge = judge_of(like or rule)
+    if judge.seems_fitted_on(rule, answers):
         warn(
-            f"These may be the samples that {name} was fitted on, since there are as many of each "
-            "class. If so, its figures flatter it."
+            f"These may be the samples that {name} was fitted on, since {judge.likeness}. If so, "
+            "its figures flatter it."
         )
 
 
@@ -135,40 +131,8 @@ def _read(rule: Rule, table: Samples) -> Reading:
     return reading
 
 
-def _truth(rule: Rule, y: Any, n_samples: int) -> np.ndarray:
-    """1 for the rule's positive class, 0 for its negative one, and -1 for no label."""
-    labels = y if isinstance(y, pd.Series) else pd.Series(np.ravel(np.asarray(y, dtype=object)))
-    if not n_samples or len(labels) != n_samples:
-        raise InputError(f"There are {n_samples:,} samples and {len(labels):,} labels.")
-    codes, found = Samples({"label": labels.array}).levels("label")
-    truth = [_side(rule, label) for label in found]
-    if unknown := [label for label, side in zip(found, truth, strict=True) if side is None]:
-        raise InputError(
-            f"The labels include {listing(unknown)}, but the rule's classes are "
-            f"{str(rule.positive)!r} and {str(rule.negative)!r}."
-        )
-    return np.array([*truth, -1])[codes]
-
-
-def _side(rule: Rule, label: str) -> int | None:
-    """1 if the label names the rule's positive class, 0 if its negative one, and else None."""
-    sides = {level_text(rule.negative): 0, level_text(rule.positive): 1}
-    return sides.get(label, {_key(name): side for name, side in sides.items()}.get(_key(label)))
-
-
-def _key(label: str) -> str:
-    """Case does not matter, and true and false are 1 and 0, as in Python."""
-    return {"true": "1", "false": "0"}.get(label.lower(), label.lower())
-
-
 def _named(compare: Any) -> Mapping[str, Any]:
     if compare is None or isinstance(compare, Mapping):
         return {str(name): entry for name, entry in (compare or {}).items()}
     entries = compare if isinstance(compare, list | tuple) else [compare]
     return {f"rule {number}": entry for number, entry in enumerate(entries, 2)}
-
-
-def _turned(answers: Predictions) -> Predictions:
-    """The same answers, as they speak of the other class."""
-    risks = None if answers.probability is None else 1 - answers.probability
-    return Predictions(answers.positive, -answers.score, risks, ~answers.called)

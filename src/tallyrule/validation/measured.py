@@ -1,44 +1,44 @@
 """All that is measured on one set of samples: a cohort, the folds of one, or a subgroup."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from tallyrule.measures.calibration import calibration_curve
-from tallyrule.measures.comparison import COMPARED, differences
-from tallyrule.measures.discrimination import within_groups
-from tallyrule.measures.estimates import Estimate
+from tallyrule.measures.comparison import differences
+from tallyrule.measures.estimates import Estimate, Reason, Undefined
 from tallyrule.measures.held_out import HeldOut
-from tallyrule.measures.net_benefit import RISK_THRESHOLDS, decision_curve
-from tallyrule.measures.predictions import Predictions
-from tallyrule.measures.summary import measures
-from tallyrule.measures.thresholds import threshold_table
+from tallyrule.measures.scored import Scored
+from tallyrule.measures.suite import Suite
+from tallyrule.measures.summary import measures, suite_of
 from tallyrule.rule.model import Rule
-
-# With fewer samples than this in a class, an AUC's interval is some 0.25 wide.
-FEW_SAMPLES = 20
-# An outcome that is rarer than this is acted on at risks below 1% too.
-RARE = 0.05
+from tallyrule.validation.cells import cell
+from tallyrule.validation.judges import Judge, judge_of
+from tallyrule.validation.judges.base import FEW_SAMPLES
 
 
 @dataclass(frozen=True, eq=False)
 class Fixed:
     """The predictions of one finished rule. It offers what `HeldOut` offers for folds."""
 
-    pooled: Predictions
+    pooled: Scored
     rows: np.ndarray  # which sample each prediction is for
 
     def among(self, chosen: np.ndarray) -> "Fixed":
         kept = chosen[self.rows]
         return Fixed(self.pooled.take(kept), self.rows[kept])
 
-    def measures(self, *names: list[str], prevalence: float | None = None) -> pd.DataFrame:
+    def recast(self, pooled: Scored) -> "Fixed":
+        return Fixed(pooled, self.rows)
+
+    def measures(self, *names: Iterable[str], prevalence: float | None = None) -> pd.DataFrame:
         return measures(self.pooled, *names, prevalence=prevalence)
 
-    def differences(self, other: Predictions) -> pd.DataFrame:
+    def differences(self, other: Scored) -> pd.DataFrame:
         return differences(self.pooled, other.take(self.rows))
 
 
@@ -48,29 +48,47 @@ class Measured:
 
     rule: Rule
     answers: Fixed | HeldOut
-    rivals: Mapping[str, Predictions] = field(default_factory=dict)  # for all samples
+    rivals: Mapping[str, Scored] = field(default_factory=dict)  # for all samples
     prevalence: float | None = None
 
     def among(self, chosen: np.ndarray) -> "Measured":
         """A subgroup, by a mask over all samples."""
         return replace(self, answers=self.answers.among(chosen))
 
+    @cached_property
+    def judge(self) -> Judge:
+        return judge_of(self.rule)
+
     @property
-    def predictions(self) -> Predictions:
+    def suite(self) -> Suite:
+        return suite_of(self.predictions)
+
+    @property
+    def predictions(self) -> Any:
+        """A `Scored` of the rule's outcome."""
         return self.answers.pooled
 
     @property
     def samples(self) -> int:
-        return round(len(self.predictions) / self.predictions.repeats)
+        return self._once(len(self.predictions))
+
+    @property
+    def counts(self) -> tuple[int, ...]:
+        """Of the positives, of the events, or of each class."""
+        return tuple(map(self._once, self.predictions.counts))
 
     @property
     def positives(self) -> int:
-        return round(np.count_nonzero(self.predictions.positive) / self.predictions.repeats)
+        return self.counts[0]
+
+    @property
+    def size(self) -> dict[str, int]:
+        return {"samples": self.samples, **self.judge.size(self.counts)}
 
     @property
     def rarer(self) -> int:
-        """The number of samples in the smaller class."""
-        return min(self.positives, self.samples - self.positives)
+        """The count that limits what the samples can show, such as that of the smaller class."""
+        return self._once(self.predictions.rarer)
 
     @property
     def small(self) -> bool:
@@ -86,33 +104,51 @@ class Measured:
         return pd.concat([table, stated.rename(index="{}_at_prevalence".format)])
 
     def __getitem__(self, metric: str) -> Estimate:
+        if metric not in self.metrics.index:
+            return Estimate.undefined(Reason.OTHER_OUTCOME)
         return Estimate(*self.metrics.loc[metric])
+
+    @property
+    def lead(self) -> Estimate:
+        """The leading measure, such as the AUC."""
+        return self[self.suite.leading]
+
+    @property
+    def beats_chance(self) -> bool:
+        return bool(self.lead.low > self.suite.chance)
+
+    def label(self, metric: str) -> str:
+        return self.judge.label(metric, self.predictions)
+
+    def cell(self, metric: str) -> str:
+        return cell(self.judge.written_as.get(metric, metric), self[metric])
 
     @cached_property
     def paired(self) -> Estimate:
         """How often a positive outscores a negative of its own group."""
-        return within_groups(self.predictions)
+        return self.judge.paired(self.predictions)
 
-    @cached_property
+    def table(self, name: str) -> pd.DataFrame:
+        """One of the judge's tables. It is empty for another outcome's, or if it is undefined."""
+        if name not in self._tables:
+            table = pd.DataFrame()
+            if name in self.judge.tables:
+                with suppress(Undefined):
+                    table = getattr(self.judge, name)(self)
+            self._tables[name] = table
+        return self._tables[name]
+
+    @property
     def thresholds(self) -> pd.DataFrame:
-        predictions = self.predictions
-        if predictions.folds is not None:
-            predictions = replace(predictions, score=self._on_the_cards_scale(), folds=None)
-        table = threshold_table(predictions)
-        counts = ["true_positives", "false_positives", "false_negatives", "true_negatives"]
-        return (
-            table.assign(**table[counts] / predictions.repeats)
-            if predictions.repeats > 1
-            else table
-        )
+        return self.table("thresholds")
 
-    @cached_property
+    @property
     def calibration_curve(self) -> pd.DataFrame | None:
-        return None if self.predictions.probability is None else calibration_curve(self.predictions)
+        return curve if len(curve := self.table("calibration_curve")) else None
 
-    @cached_property
+    @property
     def decision_curve(self) -> pd.DataFrame:
-        return decision_curve(self.predictions, self._risks)
+        return self.table("decision_curve")
 
     @cached_property
     def others(self) -> dict[str, "Measured"]:
@@ -129,10 +165,10 @@ class Measured:
         rows = {}
         for name, rival in self.rivals.items():
             theirs, leads = (
-                self.others[name].answers.measures(list(COMPARED)),
+                self.others[name].answers.measures(self.suite.compared),
                 self.answers.differences(rival),
             )
-            for metric in COMPARED:
+            for metric in self.suite.compared:
                 rows[name, metric] = *theirs.loc[metric].iloc[:3], *leads.loc[metric]
         columns = [
             "estimate",
@@ -146,16 +182,10 @@ class Measured:
         index = pd.MultiIndex.from_tuples(list(rows), names=["rule", "metric"])
         return pd.DataFrame(list(rows.values()), index, columns)
 
-    @property
-    def _risks(self) -> np.ndarray:
-        rare = self.positives < RARE * self.samples
-        return np.append(np.arange(1, 10) / 1000, RISK_THRESHOLDS) if rare else RISK_THRESHOLDS
+    @cached_property
+    def _tables(self) -> dict[str, pd.DataFrame]:
+        return {}
 
-    def _on_the_cards_scale(self) -> np.ndarray:
-        """Each fold's rule has totals of its own, so they are matched to the card's by risk."""
-        calibration, training = self.rule.calibration, self.rule.training
-        assert calibration and training
-        scores = calibration.midpoint + self.predictions.log_odds / calibration.slope
-        if totals := [tally.total for tally in training.tallies]:
-            return np.rint(scores).clip(min(totals), max(totals)) + 0.0
-        return scores
+    def _once(self, count: int) -> int:
+        """Each sample is scored once in each repeat."""
+        return round(count / self.predictions.repeats)

@@ -21,10 +21,14 @@ Row = list[str]
 
 
 def participants(
-    rule: Rule, samples: Samples, rows: np.ndarray, positive: np.ndarray, subgroups: Subgroups
+    rule: Rule,
+    samples: Samples,
+    rows: np.ndarray,
+    by_outcome: dict[str, np.ndarray],
+    subgroups: Subgroups,
 ) -> pd.DataFrame:
-    """The rule's columns, its clades and the subgroups by class, as text, for those `rows`."""
-    sides, names = (np.ones(len(rows), dtype=bool), positive, ~positive), display_names(rule)
+    """The rule's columns, its clades and the subgroups by outcome, as text, for those `rows`."""
+    sides, names = (np.ones(len(rows), dtype=bool), *by_outcome.values()), display_names(rule)
     table = [["Samples", "", *(f"{side.sum():,}" for side in sides)]]
     for column in [c for c in rule.inputs.columns if c.name in rule.inputs.alone][:MAX_COLUMNS]:
         name = names[column.name] + f" ({column.unit})" * bool(column.unit)
@@ -36,8 +40,10 @@ def participants(
     for (by, value), chosen in subgroups.items():
         if by not in rule.columns:
             table.append([by, *_counts(value, chosen, sides)])
-    header = ["characteristic", "value", "all", "positive", "negative"]
-    return pd.DataFrame(table, columns=header).set_index(header[:2])
+    index = pd.MultiIndex.from_tuples(
+        [(row[0], row[1]) for row in table], names=["characteristic", "value"]
+    )
+    return pd.DataFrame([row[2:] for row in table], index, ["all", *by_outcome])
 
 
 def _rows_for(

@@ -15,13 +15,24 @@ import pandas as pd
 from tallyrule import __version__
 from tallyrule.measures.estimates import Estimate
 from tallyrule.rule.model import Rule
+from tallyrule.validation.judges import Judge
+from tallyrule.validation.judges.base import flat
 from tallyrule.validation.measured import Measured
 
 _ENDS = ["estimate", "low", "high"]
+# JSON has these for every outcome, as null where there is no such thing.
+_ALWAYS = (
+    *("auc", "sensitivity", "specificity", "ppv", "npv", "brier"),
+    *("calibration_slope", "calibration_intercept", "observed_over_expected"),
+)
 
 
 def _estimate(metric: str) -> Any:
     return property(lambda self: float(self.overall[metric].estimate), doc="NaN if undefined.")
+
+
+def _table(name: str) -> Any:
+    return property(lambda self: self.overall.table(name), doc="Empty for other outcomes.")
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -51,6 +62,23 @@ class Performance(ABC):
     calibration_slope = _estimate("calibration_slope")
     calibration_intercept = _estimate("calibration_intercept")
     observed_over_expected = _estimate("observed_over_expected")
+    concordance = _estimate("concordance")
+    weighted_kappa = _estimate("weighted_kappa")
+    spearman = _estimate("spearman")
+    r2 = _estimate("r2")
+    rmse = _estimate("rmse")
+    mae = _estimate("mae")
+
+    by_horizon = _table("by_horizon")
+    risk_groups = _table("risk_groups")
+    survival_curves = _table("survival_curves")
+    at_risk = _table("at_risk")
+    classes = _table("classes")
+    confusion = _table("confusion")
+
+    @property
+    def judge(self) -> Judge:
+        return self.overall.judge
 
     @property
     def metrics(self) -> pd.DataFrame:
@@ -83,21 +111,13 @@ class Performance(ABC):
 
     @property
     def subgroups(self) -> pd.DataFrame:
-        rows = [
-            _size(part)
-            | {
-                metric + suffix: value
-                for metric, *ends in part.metrics[_ENDS].itertuples()
-                for suffix, value in zip(("", "_low", "_high"), ends, strict=True)
-            }
-            for part in self.by_subgroup.values()
-        ]
+        rows = [_size(part) | flat(part.metrics) for part in self.by_subgroup.values()]
         index = pd.MultiIndex.from_tuples(list(self.by_subgroup), names=["by", "subgroup"])
         return pd.DataFrame(rows, index)
 
     @property
     def better_than_chance(self) -> bool:
-        return bool(self.overall["auc"].low > 0.5)
+        return self.overall.beats_chance
 
     @property
     @abstractmethod
@@ -115,9 +135,9 @@ class Performance(ABC):
 
     def tables(self) -> dict[str, pd.DataFrame]:
         """Every table that has rows, by name. Those by subgroup start with `by` and `subgroup`."""
-        classes = {"positive": str(self.rule.positive), "negative": str(self.rule.negative)}
+        headings = ["all", *self.judge.headings(self.participants.columns[1:])]
         tables = {
-            "participants": self.participants.rename(columns=classes),
+            "participants": self.participants.set_axis(headings, axis=1),
             "left_out": pd.Series(self.left_out, name="samples").rename_axis("reason").to_frame(),
             **_tables_of(self.overall),
             "subgroups": self.subgroups,
@@ -134,16 +154,14 @@ class Performance(ABC):
             **summary_of(self.overall),
             "better_than_chance": self.better_than_chance,
             "verdict": self.verdict,
-            "positive": self.rule.positive,
-            "negative": self.rule.negative,
+            **self.judge.about(),
             **self._own_json(),
             "subgroups": [
                 {"by": by, "subgroup": value, **summary_of(part)}
                 for (by, value), part in self.by_subgroup.items()
             ],
-            "thresholds": self.thresholds,
-            "calibration_curve": self.calibration_curve,
-            "decision_curve": self.decision_curve,
+            **dict.fromkeys(["thresholds", "calibration_curve", "decision_curve"]),
+            **{name: _entry(self.overall.table(name)) for name in self.judge.tables},
             "participants": self.participants,
             "left_out": self.left_out,
             "card": str(self.rule),
@@ -162,6 +180,7 @@ class Performance(ABC):
 
 def summary_of(measured: Measured) -> dict[str, Any]:
     metrics = measured.metrics
+    metrics = metrics.reindex(list(dict.fromkeys([*metrics.index, *_ALWAYS])))
     return {
         **metrics["estimate"],
         "intervals": {name: [low, high] for name, low, high in metrics[_ENDS[1:]].itertuples()},
@@ -180,7 +199,7 @@ def versions_of(*libraries: str) -> dict[str, str]:
 
 
 def _size(measured: Measured) -> dict[str, Any]:
-    return {"samples": measured.samples, "positives": measured.positives, "small": measured.small}
+    return {**measured.size, "small": measured.small}
 
 
 def _reasons(measured: Measured) -> dict[str, str]:
@@ -188,23 +207,32 @@ def _reasons(measured: Measured) -> dict[str, str]:
 
 
 def _tables_of(measured: Measured) -> dict[str, pd.DataFrame]:
-    metrics, curve = measured.metrics, measured.calibration_curve
+    metrics = measured.metrics
     if not measured.paired.reason:
         metrics = pd.concat([metrics, pd.DataFrame([measured.paired], ["paired"])])
-    benefit = measured.decision_curve.assign(
-        **{
+    tables = {name: measured.table(name) for name in measured.judge.tables}
+    if (curve := measured.calibration_curve) is not None:
+        tables["calibration_curve"] = curve.set_index("predicted", append=any(curve.index.names))
+    if len(measured.decision_curve):
+        theirs = {
             f"net_benefit of {name}": other.decision_curve["net_benefit"]
             for name, other in measured.others.items()
+            if len(other.decision_curve)
         }
-    )
+        tables["decision_curve"] = measured.decision_curve.assign(**theirs)
     tables = {
         "metrics": metrics.rename_axis("metric"),
-        "thresholds": measured.thresholds,
-        "calibration_curve": None if curve is None else curve.set_index("predicted"),
-        "decision_curve": benefit,
+        **tables,
         "comparisons": measured.comparisons,
     }
-    return {name: table for name, table in tables.items() if table is not None and len(table)}
+    return {name: table for name, table in tables.items() if len(table)}
+
+
+def _entry(table: pd.DataFrame) -> Any:
+    """A matrix, whose columns are named as its rows are, goes by row and then by column."""
+    if table.empty:
+        return None
+    return table.to_dict("index") if table.columns.name else table
 
 
 def _plain(value: Any) -> Any:

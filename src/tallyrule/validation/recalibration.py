@@ -17,7 +17,7 @@ from tallyrule.rule.evidence import Evidence, Recalibration, Tally, Training
 from tallyrule.rule.model import Rule
 from tallyrule.rule.outcome import Calibration
 from tallyrule.validation.cohort import Cohort, warn_if_measured_on
-from tallyrule.validation.measured import FEW_SAMPLES
+from tallyrule.validation.judges.base import FEW_SAMPLES
 
 # Constants are shortened until the log odds move by this much.
 LOG_ODDS_TOLERANCE = 0.002
@@ -57,7 +57,7 @@ def recalibrate(
     if threshold is not None and risk_threshold is not None:
         raise InputError("Give threshold or risk_threshold, but not both.")
     answers = Cohort.of(rule, X, y).predictions
-    warn_if_measured_on(rule, answers.positive, "the rule")
+    warn_if_measured_on(rule, answers, "the rule")
     kept = rule.calibration if intercept_only else None
     if intercept_only and kept is None:
         raise InputError(

@@ -4,14 +4,11 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
 from tallyrule.errors import counted
-from tallyrule.exports.card import card_of
-from tallyrule.measures.predictions import Predictions
+from tallyrule.exports.card import WIDTH, card_of
 from tallyrule.validation import rows, verdict
-from tallyrule.validation.cohort import seems_fitted_on
 from tallyrule.validation.performance import Performance
 
 # The usual advice for an external validation is at least so many samples of each class.
@@ -29,41 +26,41 @@ class Validation(Performance):
 
     @cached_property
     def predictions(self) -> pd.DataFrame:
-        classes = self.rule.two_classes.classes
-        return sample_table(self.sample_ids, self.overall.predictions, self.rule.threshold, classes)
+        return self.judge.sample_table(self.sample_ids, self.overall.predictions, self.rule.outcome)
 
     @property
     def headline(self) -> str:
-        if self.overall["auc"].reason:
-            return (
-                "These samples are all of one class, so they cannot show how well the rule works."
-            )
+        if self.overall.lead.reason:
+            unfit = self.judge.unfit
+            return f"These samples are {unfit}, so they cannot show how well the rule works."
         if not self.better_than_chance:
             return verdict.no_claim(self)
         return verdict.claim(self, "In this cohort") + verdict.caveat(self)
 
     @property
     def findings(self) -> list[str]:
-        findings = [verdict.at_the_threshold(self), *verdict.shared_findings(self)]
-        if not (auc := self.overall["auc"]).reason:
+        judge, overall = self.judge, self.overall
+        findings = [judge.summary(overall), *judge.doubts(overall), *verdict.shared_findings(self)]
+        if not (lead := overall.lead).reason:
             findings[0] = (
-                f"On {counted(self.overall.samples, 'sample')} its AUC was "
-                f"{verdict.with_interval(auc)}, where 0.5 is chance and 1 is perfect. {findings[0]}"
+                f"On {counted(overall.samples, 'sample')} its {judge.lead} was "
+                f"{verdict.with_interval(lead)}, where {overall.suite.chance:g} is chance and 1 is "
+                f"perfect. {findings[0]}"
             )
-            if auc.high < 0.5:
-                findings.append("Its score points the wrong way. Are the classes swapped?")
-            if self.overall.rarer < ENOUGH_EVENTS:
+            if lead.high < overall.suite.chance:
+                findings.append(f"Its score points the wrong way. {judge.backwards}")
+            if overall.rarer < ENOUGH_EVENTS:
                 findings.append(
-                    f"The smaller class has only {counted(self.overall.rarer, 'sample')}, where "
-                    f"{ENOUGH_EVENTS} are advised, so go by the intervals."
+                    f"{judge.scarcity(overall.rarer, 'only ')}, where {ENOUGH_EVENTS} are advised, "
+                    "so go by the intervals."
                 )
-        if seems_fitted_on(self.rule, self.overall.samples, self.overall.positives):
+        if judge.seems_fitted_on(self.rule, overall.predictions):
             findings.append("These may be the samples that it was fitted on, which flatter it.")
         if self.mismatched:
             findings.append(
                 "The cohort does not fully fit the rule's inputs, which may be why a figure is off."
             )
-        return findings
+        return [finding.strip() for finding in findings if finding]
 
     @property
     def fit_sentences(self) -> list[str]:
@@ -75,9 +72,8 @@ class Validation(Performance):
 
     def __str__(self) -> str:
         title = f"{card_of(self.rule).title}, on {counted(self.overall.samples, 'sample')}"
-        whole = self.rule.style.whole
         blocks = [
-            f"{title}\n{'=' * min(len(title), rows.WIDTH)}",
+            f"{title}\n{'=' * min(len(title), WIDTH)}",
             "\n".join(
                 [
                     "How the cohort fits the rule:",
@@ -87,31 +83,17 @@ class Validation(Performance):
             rows.block("Samples with such values:", rows.input_rows(self.rule, self.inputs)),
             rows.verdict_block(self),
             rows.block("Measures:", rows.metric_rows({"Estimate (95% interval)": self.overall})),
+            *self.judge.blocks(self.overall),
             *rows.shared_blocks(self),
-            rows.block("At every total:", rows.threshold_rows(self.overall) if whole else [], 0),
+            *self.judge.closing_blocks(self.overall),
         ]
         return "\n\n".join(filter(None, blocks))
 
     def __repr__(self) -> str:
-        return f"<Validation: AUC {rows.cell('auc', self.overall['auc'])}>"
+        return f"<Validation: {self.judge.lead} {self.overall.cell(self.overall.suite.leading)}>"
 
     def _own_tables(self) -> dict[str, pd.DataFrame]:
         return {"inputs": self.inputs}
 
     def _own_json(self) -> dict[str, Any]:
         return {"inputs": self.inputs}
-
-
-def sample_table(
-    ids: pd.Index, answers: Predictions, threshold: float, classes: np.ndarray
-) -> pd.DataFrame:
-    return pd.DataFrame(
-        {
-            "sample": ids.to_flat_index(),
-            "label": classes[answers.positive.astype(int)],
-            "score": answers.score,
-            "threshold": threshold,
-            "probability": np.nan if answers.probability is None else answers.probability,
-            "prediction": classes[answers.called.astype(int)],
-        }
-    )

@@ -1,14 +1,16 @@
 """`validate`: score a finished rule on labelled samples, and say how it did."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
-from tallyrule.errors import check_share, noting
+from tallyrule.errors import noting
 from tallyrule.frames import group_codes, warn_if_reordered
 from tallyrule.rule.model import Rule
 from tallyrule.validation.cohort import Cohort, fit_to_inputs, warn_if_measured_on
+from tallyrule.validation.judges import judge_of
 from tallyrule.validation.measured import Fixed, Measured
 from tallyrule.validation.participants import participants
 from tallyrule.validation.performance import versions_of
@@ -28,23 +30,28 @@ def validate(
     by: Any = None,
     groups: Any = None,
     prevalence: float | None = None,
+    horizons: float | Sequence[float] | None = None,
 ) -> Validation:
     """Measure how a rule, learned or typed, does on labelled samples. Nothing is learned.
 
     Parameters
     ----------
-    rule : from `load`, `Rule.from_text` or a classifier's `rule_`
-    X, y : the samples, and their classes as the rule names them
+    rule : from `load`, `Rule.from_text` or an estimator's `rule_`
+    X, y : the samples, and their outcomes as for `fit`, with classes as the rule names them
     compare : other rules to score on the same samples, as a list or as a dict from their names
     by : each sample's subgroup, a DataFrame of several such columns, or names of columns of `X`
     groups : samples with the same value, such as a patient, are not taken as independent
-    prevalence : also give the predictive values where this share of samples is positive
+    prevalence : for two classes, also give the predictive values where this share is positive
+    horizons : for survival, the times at which to measure; by default the rule's
     """
-    check_share("prevalence", prevalence)
     with noting() as notes:
         cohort = Cohort.of(rule, X, y, compare)
-        answers, rivals, kept = cohort.predictions, cohort.rivals, cohort.rows
-        warn_if_measured_on(rule, answers.positive, "the rule")
+        judge, kept = judge_of(rule), cohort.rows
+        judge.check_prevalence(prevalence)
+        times = judge.horizons(cohort.truth, horizons)
+        answers = cohort.predictions.at(times)
+        rivals = {name: rival.at(times) for name, rival in cohort.rivals.items()}
+        warn_if_measured_on(rule, answers, "the rule")
         subgroups = subgroups_of(by, cohort.table, kept, rule)
         warn_if_reordered(groups, cohort.table.ids, "groups")
     if groups is not None:
@@ -56,7 +63,9 @@ def validate(
         rule=rule,
         overall=overall,
         by_subgroup={name: overall.among(chosen) for name, chosen in subgroups.items()},
-        participants=participants(rule, cohort.reading.samples, kept, answers.positive, subgroups),
+        participants=participants(
+            rule, cohort.reading.samples, kept, judge.sides(answers), subgroups
+        ),
         left_out=cohort.left_out,
         inputs=fit_to_inputs(rule, cohort.reading),
         surprises=tuple(note.text for note in cohort.reading.notes),
@@ -64,10 +73,10 @@ def validate(
         sample_ids=cohort.table.ids[kept],
         notes=tuple(notes),
         settings={
-            "samples": overall.samples,
-            "positives": overall.positives,
+            **overall.size,
             "groups": None if groups is None else len(np.unique(codes)),
             "prevalence": prevalence,
+            **({"horizons": list(times)} if times else {}),
             "fingerprint": rule.fingerprint,
         },
         versions=versions_of(),

@@ -1,0 +1,1 @@
+"""The predictions and measures of the outcomes other than two classes."""
