@@ -7,14 +7,14 @@ from tallyrule.solver.likelihoods import Likelihood
 from tallyrule.solver.problem import Problem
 from tallyrule.solver.runtime import Deadline
 
-STAGES, ROUNDS, STEPS = 2, 30, 6  # a stage has its shortlist, and a round its samples and columns
+STAGES, ROUNDS, STEPS = 2, 60, 6  # a stage has its shortlist, and a round its samples and columns
 SHORTLIST = 600
-ROW_SHARE, COLUMN_SHARE = 0.7, 1 / 3
-RATE = 0.08
+ROW_SHARE, COLUMN_SHARE = 0.7, 0.5
+RATE = 0.03
 # A step shrinks to nothing as its column's z statistic falls to this.
 LEAST_Z = 1.0
-# Each column's variance counts for this many median ones more, so that the rarest do not lead.
-DAMPING = 0.5
+# This share of a lively column's variance is added to every one's, so that the rarest do not lead.
+DAMPING = 0.3
 
 
 def boosted(
@@ -25,7 +25,7 @@ def boosted(
     barred = limits.sum_by_column(limits.most == 0) > 0
     allowed = np.array([limits.upper > 0, limits.lower < 0]) & ~barred
     variances = matrix.variances(problem.share)
-    damping = DAMPING * np.median(variances)
+    damping = DAMPING * np.average(variances, weights=variances)
     weights, eta = np.zeros(matrix.shape[1]), np.full(matrix.shape[0], likelihood.start)
     for _ in range(STAGES):
         for _ in range(3):
