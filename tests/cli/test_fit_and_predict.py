@@ -95,12 +95,19 @@ def test_the_demo_and_the_commands_that_it_suggests(run):
     assert last.startswith("Checklist for malignant")
 
 
-@pytest.mark.parametrize("arguments", [["--help"], ["predict", "rule.json", "gut.csv"]])
-def test_help_and_predict_load_no_learning_machinery(run, arguments):
+@pytest.mark.parametrize(
+    ("line", "unneeded"),
+    [
+        ("--help", "numpy numba sklearn highspy"),
+        ("predict rule.json gut.csv", "numba sklearn highspy scipy.special"),
+        ("fit gut.csv --target group", "sklearn scipy.stats"),
+    ],
+)
+def test_commands_load_only_what_they_need(run, line, unneeded):
     run("fit gut.csv --target group -o rule.json")
     script = (
-        f"import sys; from tallyrule.cli import main; assert main({arguments}) == 0; "
-        "assert not {'numba', 'sklearn', 'highspy'} & set(sys.modules)"
+        f"import sys; from tallyrule.cli import main; assert main({line.split()}) == 0; "
+        f"assert not {set(unneeded.split())} & set(sys.modules)"
     )
     subprocess.run([sys.executable, "-c", script], check=True, capture_output=True)
 

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Self
 
 from cyclopts import Parameter
 
+from tallyrule.cli import rule_values
 from tallyrule.cli.flags import (
     COLUMNS,
     FILE,
@@ -105,6 +106,12 @@ def _needs_of(rules: Sequence["Rule"]) -> "Needs":
         missing=missing,
         levels={column.name: column.known_levels for column in reversed(columns)},
     )
+
+
+def horizons_for(rule: "Rule", texts: list[str] | None) -> list[float] | None:
+    if texts and not hasattr(rule.outcome, "horizons"):
+        raise InputError(f"--horizon does not apply to {rule.outcome.noun}.")
+    return rule_values.horizons(texts or [])
 
 
 def worded(rule: "Rule", dictionary: Path | None) -> "Rule":

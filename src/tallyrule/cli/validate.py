@@ -4,10 +4,12 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Annotated
 
-from tallyrule.cli.cohort_options import CohortOptions, worded
+from tallyrule.cli.cohort_options import CohortOptions, horizons_for, worded
 from tallyrule.cli.flags import (
     COHORTS,
     COLUMN,
+    HORIZON,
+    RESULTS,
 )
 from tallyrule.cli.messages import about, note
 from tallyrule.cli.result_options import ResultOptions
@@ -19,6 +21,7 @@ def validate(
     /,
     *,
     group: Annotated[str | None, COHORTS, COLUMN] = None,
+    horizon: Annotated[list[str] | None, RESULTS, HORIZON] = None,
     results: ResultOptions | None = None,
     reading: CohortOptions | None = None,
 ) -> None:
@@ -32,6 +35,8 @@ def validate(
         The samples. Columns match by name.
     group
         A column, such as the patient, whose samples are not independent.
+    horizon
+        For survival, a time at which to measure; by default the rule's. Repeat it for more.
     """
     from tallyrule import validation
     from tallyrule.rule import load
@@ -39,6 +44,7 @@ def validate(
     results, reading = results or ResultOptions(), reading or CohortOptions()
     results.check([rule, table, *reading.files, reading.rename])
     saved, rivals = load(rule), results.rivals()
+    horizons = horizons_for(saved, horizon)
     data = reading.read_cohort(table, [saved, *rivals.values()], group=group, by=results.by)
     note(*data.notes)
     with about(table):
@@ -50,5 +56,6 @@ def validate(
             by=data.subgroups,
             groups=data.groups,
             prevalence=results.prevalence,
+            horizons=horizons,
         )
     results.publish(result, data, rule=rule, table=table, group=group, **asdict(reading))

@@ -4,7 +4,6 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 import numpy as np
-from scipy import special
 
 from tallyrule.errors import InputError
 from tallyrule.rule.outcome.base import Label, Outcome, by_class, check_classes, labels_at
@@ -56,6 +55,8 @@ class OrderedClasses(Outcome):
         """Samples × classes."""
         if self.slope is None:
             return np.full((len(scores), len(self.classes)), np.nan)
+        from scipy import special  # slow to import, and no other rule needs it to predict
+
         above = special.expit(self.slope * np.subtract.outer(scores, self.midpoints))
         return 0.0 - np.diff(above, axis=1, prepend=1, append=0)
 
