@@ -1,6 +1,8 @@
-"""Say when a rule for two classes should not be relied on."""
+"""Say when a rule should not be relied on."""
 
 from tallyrule.errors import counted, warn
+from tallyrule.exports.card.figures import near_chance
+from tallyrule.exports.card.outcomes import wording_of
 from tallyrule.measures.discrimination import beats_chance
 from tallyrule.rule.model import Rule
 
@@ -8,6 +10,7 @@ FEWEST_CASES = 5
 
 
 def warn_of_weakness(rule: Rule) -> None:
+    """For two classes."""
     training = rule.training
     assert training
     if not rule.terms:
@@ -32,4 +35,20 @@ def warn_of_weakness(rule: Rule) -> None:
             "The rule puts every training sample in one class, as happens when the other is "
             "rare or the signal is weak. For a threshold that tells them apart, give balanced "
             "class weights."
+        )
+
+
+def warn_of_weak_score(rule: Rule, events: float) -> None:
+    """For the other outcomes, whose samples tell as much as so many `events`."""
+    if not rule.terms:
+        warn("Found nothing: no term improves on giving every sample the same answer.")
+    elif round(events) < FEWEST_CASES:
+        warn(
+            "There are too few events, or samples of a class, to support a rule, whose terms "
+            "then follow chance. Do not rely on it."
+        )
+    elif near_chance(wording_of(rule)):
+        warn(
+            "Rules learned this way ranked held-out samples no better than chance, as far as "
+            "these samples can show: do not rely on it."
         )

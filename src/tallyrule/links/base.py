@@ -9,7 +9,6 @@ import numpy as np
 
 from tallyrule.decimals import significant, simplest
 from tallyrule.errors import InputError, counted, listing
-from tallyrule.measures.discrimination import beats_chance
 from tallyrule.rule.evidence import Figures
 from tallyrule.rule.outcome import MAX_CLASSES, Outcome
 from tallyrule.solver.likelihoods import Likelihood
@@ -56,11 +55,6 @@ class Link(ABC):
     @abstractmethod
     def ranked(self, scores: np.ndarray) -> float:
         """How well the scores order the samples."""
-
-    def beats_chance(self, ranked: float) -> bool:
-        """Whether that figure, from held-out folds, is clearly better than a useless score's."""
-        samples = float(self.counts.sum())
-        return beats_chance(ranked, min(self.information, samples / 2), samples)
 
     @abstractmethod
     def figures(self, outcome: Any, scores: np.ndarray) -> Figures: ...

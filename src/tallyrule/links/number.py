@@ -11,7 +11,6 @@ from tallyrule.decimals import simplest
 from tallyrule.errors import InputError
 from tallyrule.links.base import TOLERANCE, Link
 from tallyrule.measures.agreement import spearman_of
-from tallyrule.measures.intervals import Z
 from tallyrule.rule.evidence import Figures
 from tallyrule.rule.outcome import Number
 from tallyrule.solver.likelihoods import Normal
@@ -49,10 +48,6 @@ class NumberLink(Link):
 
     def ranked(self, scores: np.ndarray) -> float:
         return spearman_of(self.truth.values, scores, self.counts)
-
-    def beats_chance(self, ranked: float) -> bool:
-        # Without a signal its variance is 1 / n, doubled since each sample trains and tests.
-        return ranked > Z * math.sqrt(2 / self.counts.sum())
 
     def figures(self, outcome: Number, scores: np.ndarray) -> Figures:
         errors = self.truth.values - outcome.classify(scores)

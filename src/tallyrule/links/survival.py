@@ -4,7 +4,6 @@ import math
 from collections.abc import Iterable
 from dataclasses import replace
 from functools import cached_property
-from numbers import Real
 from typing import Any
 
 import numpy as np
@@ -20,6 +19,7 @@ from tallyrule.solver.likelihoods import Cox
 from tallyrule.truth import FollowUp
 
 FEW_AT_RISK = 10
+_STEPS: Any = "inverted_cdf"  # the only quantile that takes weights
 _CALENDAR = {"day": (7, 30, 90, 365, 1095, 1826, 3652), "month": (1, 3, 6, 12, 36, 60, 120)}
 
 
@@ -41,27 +41,21 @@ class SurvivalLink(Link):
         """Those that were asked for, if these samples can show the risk by then; or round ones."""
         if asked is None:
             return self._usual_horizons(unit)
-        several = isinstance(asked, Iterable) and not isinstance(asked, str)
-        for horizon in (horizons := list(asked) if several else [asked]):
-            check_positive("Each horizon", horizon)
+        horizons = checked_horizons(asked)
+        for horizon in horizons:
             self._check_horizon(horizon)
-        if not 0 < len(set(horizons)) <= MAX_HORIZONS:
-            raise InputError(f"Give from 1 to {MAX_HORIZONS} horizons.")
-        return tuple(sorted(set(map(float, horizons))))
+        return horizons
 
-    def shows(self, horizon: float) -> bool:
+    def _check_horizon(self, horizon: float) -> None:
         time, event = self.truth.columns
-        return bool(time[event > 0].min() <= horizon <= time.max())
-
-    def _check_horizon(self, horizon: Real) -> None:
-        time, event, at = *self.truth.columns, float(horizon)
-        if not self.shows(at):
-            fault = f"is beyond the follow-up, which ends at {time.max():.6g}"
-            if at < time.max():
-                fault = f"comes before the first event, at {time[event > 0].min():.6g}"
-            raise InputError(f"The horizon {written(at)} {fault}. Is it in the times' unit?")
-        if (left := self.counts[time >= at].sum()) < FEW_AT_RISK:
-            warn(f"Only {left:.0f} were followed until {written(at)}, so that risk is rough.")
+        first, last = time[event > 0].min(), time.max()
+        if not first <= horizon <= last:
+            fault = f"is beyond the follow-up, which ends at {last:.6g}"
+            if horizon < first:
+                fault = f"comes before the first event, at {first:.6g}"
+            raise InputError(f"The horizon {written(horizon)} {fault}. Is it in the times' unit?")
+        if (left := self.counts[time >= horizon].sum()) < FEW_AT_RISK:
+            warn(f"Only {left:.0f} were followed until {written(horizon)}, so that risk is rough.")
 
     def _usual_horizons(self, unit: str | None) -> tuple[float, ...]:
         """The last three round times after the first events, with a quarter still at risk."""
@@ -98,7 +92,13 @@ class SurvivalLink(Link):
         return GroupFigures(tidy(counts.sum()), tidy(counts @ event), risks)
 
 
-_STEPS: Any = "inverted_cdf"  # the only quantile that takes weights
+def checked_horizons(asked: Any) -> tuple[float, ...]:
+    several = isinstance(asked, Iterable) and not isinstance(asked, str)
+    for horizon in (horizons := list(asked) if several else [asked]):
+        check_positive("Each horizon", horizon)
+    if not 0 < len(set(horizons)) <= MAX_HORIZONS:
+        raise InputError(f"Give from 1 to {MAX_HORIZONS} horizons.")
+    return tuple(sorted(set(map(float, horizons))))
 
 
 def _survival(hazard: float) -> float:

@@ -1,6 +1,7 @@
 """`recalibrate`: keep a rule's terms, and fit its probabilities to another cohort."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import replace
 from numbers import Real
 from typing import Any
@@ -9,19 +10,22 @@ import numpy as np
 
 from tallyrule.decimals import significant, simplest, written
 from tallyrule.errors import InputError, check_choice, check_share, warn
+from tallyrule.links import SurvivalLink, link_for
 from tallyrule.measures.discrimination import auc, auc_of
 from tallyrule.measures.estimates import Reason, Undefined
 from tallyrule.measures.logistic import fit_logistic
 from tallyrule.measures.predictions import Predictions
 from tallyrule.rule.evidence import Evidence, Recalibration, Tally, Training
 from tallyrule.rule.model import Rule
-from tallyrule.rule.outcome import Calibration
+from tallyrule.rule.outcome import Calibration, Survival, TwoClasses
 from tallyrule.validation.cohort import Cohort, warn_if_measured_on
+from tallyrule.validation.judges import judge_of
 from tallyrule.validation.judges.base import FEW_SAMPLES
 
 # Constants are shortened until the log odds move by this much.
 LOG_ODDS_TOLERANCE = 0.002
 
+_NO_SLOPE = "The rule has no probabilities, so it has no slope to keep. Leave out --intercept-only."
 _OBSTACLES = {
     Reason.ONE_CLASS: "the samples are all of one class.",
     Reason.CONSTANT_SCORE: "every sample has the same score.",
@@ -39,6 +43,7 @@ def recalibrate(
     threshold: float | None = None,
     risk_threshold: float | None = None,
     cohort_name: str | None = None,
+    horizons: float | Sequence[float] | None = None,
 ) -> Rule:
     """A rule with the same terms, whose probabilities and figures are those of these samples.
 
@@ -49,6 +54,9 @@ def recalibrate(
     threshold : move the threshold to this total. Unless asked, it stays where it is.
     risk_threshold : or to the lowest total whose new probability is at least this
     cohort_name : what the card calls these samples
+    horizons : for survival, the times by which to give the risk; by default the rule's
+
+    Thresholds are for two classes. Risk groups and the cuts between grades stay where they are.
     """
     check_choice("intercept_only", intercept_only, [True, False])
     check_share("risk_threshold", risk_threshold)
@@ -56,13 +64,17 @@ def recalibrate(
         raise InputError(f"threshold must be a number; got {threshold!r}.")
     if threshold is not None and risk_threshold is not None:
         raise InputError("Give threshold or risk_threshold, but not both.")
-    answers = Cohort.of(rule, X, y).predictions
+    cohort = Cohort.of(rule, X, y)
+    answers, horizons = cohort.predictions, judge_of(rule).horizons(cohort.truth, horizons)
     warn_if_measured_on(rule, answers, "the rule")
+    if not isinstance(rule.outcome, TwoClasses):
+        if threshold is not None or risk_threshold is not None:
+            raise InputError(f"A threshold does not apply to {rule.outcome.noun}.")
+        origin = Recalibration(cohort_name, kept_slope=intercept_only, moved_threshold=False)
+        return _relinked(rule, cohort, horizons, origin)
     kept = rule.calibration if intercept_only else None
     if intercept_only and kept is None:
-        raise InputError(
-            "The rule has no probabilities, so it has no slope to keep. Leave out --intercept-only."
-        )
+        raise InputError(_NO_SLOPE)
     calibration = _fitted(answers, kept)
     if risk_threshold is not None:
         threshold = _threshold_at(risk_threshold, calibration, rule.style.whole)
@@ -80,6 +92,34 @@ def recalibrate(
     if answers.estimate(auc).low <= 0.5:
         warn("The score is no better than chance in these samples, so its risks say little.")
     return Rule(rule.kind, rule.inputs, rule.terms, outcome, Evidence(training))
+
+
+def _relinked(rule: Rule, cohort: Cohort, horizons: Sequence[float], origin: Recalibration) -> Rule:
+    """For the outcomes other than two classes, by maximum likelihood."""
+    like: Any = rule.outcome
+    link, scores = link_for(cohort.truth), cohort.predictions.score - getattr(like, "starts", 0)
+    link.check()
+    slope = like.slope if origin.kept_slope else significant(link.slope(scores), 4)
+    if slope is None:
+        raise InputError(_NO_SLOPE)
+    if not link.centred(scores)[1] and not origin.kept_slope:
+        raise InputError(f"Cannot fit a slope: {_OBSTACLES[Reason.CONSTANT_SCORE]}")
+    if slope <= 0:
+        raise InputError(
+            "The scores run the wrong way in these samples, so the rule cannot be recalibrated. "
+            + judge_of(rule).backwards
+        )
+    if link.information < FEW_SAMPLES:
+        warn("There are few events, or samples of a class, so the new figures are rough.")
+    if isinstance(link, SurvivalLink):  # the event and the horizons may be others now
+        times = link.horizons(horizons or None, unit := like.time_unit or link.truth.unit)
+        like = Survival(times, groups=like.groups, event=link.truth.name, time_unit=unit)
+    outcome = link.fitted(scores, slope, rule.style.whole, like)
+    adjusted_for = rule.figures.adjusted_for if rule.figures else ()
+    figures = replace(
+        link.figures(outcome, scores), recalibration=origin, adjusted_for=adjusted_for
+    )
+    return Rule(rule.kind, rule.inputs, rule.terms, outcome, Evidence(figures))
 
 
 def _fitted(answers: Predictions, kept: Calibration | None) -> Calibration:

@@ -37,6 +37,15 @@ def figure_remarks(wording: Wording) -> tuple[Remark, ...]:
     return tuple(remark for remark in remarks if remark.text)
 
 
+def near_chance(wording: Wording) -> bool:
+    """Whether held-out folds failed to show that the rule beats a useless score."""
+    if not ((figures := wording.rule.figures) and figures.held_out):
+        return False
+    # The variance is doubled, since each sample both trains and tests.
+    margin = Z * (2 * wording.variance_by_chance(figures)) ** 0.5
+    return bool(next(iter(figures.held_out.values())) <= wording.chance + margin)
+
+
 def _listed(measures: dict[str, float]) -> str:
     known = (form.format(measures[name]) for name, form in _MEASURES.items() if name in measures)
     others = (f"{name!r} {value:.3g}" for name, value in measures.items() if name not in _MEASURES)
@@ -49,10 +58,7 @@ def _source(wording: Wording, figures: Figures) -> str:
         return f"{wording.fitted} fitted on those samples. The {kept} are from before."
     if not figures.held_out:
         return f"{wording.fitted} fitted on the training samples."
-    # The variance is doubled, since each sample both trains and tests.
-    margin = Z * (2 * wording.variance_by_chance(figures)) ** 0.5
-    useless = next(iter(figures.held_out.values())) <= wording.chance + margin
     return (
         f"{wording.fitted} fitted on held-out folds, where rules learned this way had "
-        f"{_listed(figures.held_out)}.{NO_BETTER * bool(useless)}"
+        f"{_listed(figures.held_out)}.{NO_BETTER * near_chance(wording)}"
     )

@@ -43,7 +43,7 @@ class SurvivalRecipe(OutcomeRecipe):
         if not (spread := data.link.centred(scores)[1]):
             return outcome
         # A signature's groups start at round numbers, which stand in for whole totals.
-        step = 1.0 if whole else 10.0 ** math.floor(math.log10(spread / 3))
+        step = 1.0 if whole else 10.0 ** math.floor(math.log10(spread / 10))
         steps = np.floor(scores / step)
         totals = Distribution.of(steps, steps > 0, data.counts.copy())
         lowest = 0 if whole else int(steps.min())

@@ -9,7 +9,7 @@ import numpy as np
 
 from tallyrule.abundance import WIDE, detect_unit
 from tallyrule.decimals import significant
-from tallyrule.errors import InputError, check_choice, check_positive, check_whole, warn
+from tallyrule.errors import InputError, check_choice, check_positive, check_whole
 from tallyrule.learning.adjustment import Confounders
 from tallyrule.learning.constraints import ColumnNames
 from tallyrule.learning.data import seed_of
@@ -22,6 +22,7 @@ from tallyrule.learning.outcomes.folds import chosen_size, held_out_scores
 from tallyrule.learning.outcomes.search import Search, Sums
 from tallyrule.learning.scorecard import BlockForm
 from tallyrule.learning.signature import MeasureForm
+from tallyrule.learning.weakness import warn_of_weak_score
 from tallyrule.links import Link
 from tallyrule.links.base import tidy
 from tallyrule.rule.evidence import Evidence
@@ -38,7 +39,6 @@ MAX_TERMS = 100  # of a signature
 BANDS, POINTS = 5, {"scorecard": 10, "signature": 3}
 # The prior on the slope per standard deviation, which keeps it finite where classes separate.
 SLOPE_PRECISION = 0.04
-FEWEST_EVENTS = 5
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -144,7 +144,7 @@ class OutcomeRecipe(ABC):
         inputs = remembered(sums.terms, data.samples, scope.declared, scope.abundances)
         rule = Rule(search.form.kind, inputs, sums.terms, outcome, Evidence(figures))
         scope.constraints.verify(rule, size)
-        _warn_of_weakness(rule, data.link)
+        warn_of_weak_score(rule, data.link.information)
         return rule, size
 
     def scores_by_size(self, data: Observed, new: Samples, sizes: Sequence[int]) -> np.ndarray:
@@ -215,19 +215,3 @@ def _slope(link: Link, scores: np.ndarray, held_out: tuple[Link, np.ndarray] | N
     else:
         standard = link.slope(scores, SLOPE_PRECISION) * spread
     return significant(max(standard, link.least_slope) / spread, 3)
-
-
-def _warn_of_weakness(rule: Rule, link: Link) -> None:
-    assert rule.figures
-    if not rule.terms:
-        warn("Found nothing: no term improves on giving every sample the same answer.")
-    elif link.information < FEWEST_EVENTS - 0.5:
-        warn(
-            "There are too few samples, or events, to support a rule, whose terms then follow "
-            "chance. Do not rely on it."
-        )
-    elif rule.figures.held_out and not link.beats_chance(rule.figures.held_out[link.ranking]):
-        warn(
-            "Rules learned this way ranked held-out samples no better than chance, as far as "
-            "these samples can show: do not rely on it."
-        )

@@ -1,19 +1,18 @@
 """Judging a score for the time to an event."""
 
-from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any, ClassVar
 
 import numpy as np
 import pandas as pd
 
 from tallyrule.decimals import written
-from tallyrule.errors import InputError, check_positive, counted, warn
+from tallyrule.errors import InputError, counted, warn
+from tallyrule.links.survival import FEW_AT_RISK, checked_horizons
 from tallyrule.measures.outcomes import survival_tables
 from tallyrule.measures.outcomes.survival import SurvivalPredictions, observed
 from tallyrule.measures.percent import percent
 from tallyrule.rule.model import Rule
 from tallyrule.rule.names import quoted
-from tallyrule.rule.outcome import MAX_HORIZONS
 from tallyrule.truth import FollowUp
 from tallyrule.validation.cells import METRICS, Rows, amount, block, cell, figure
 from tallyrule.validation.judges.base import Judge, estimate_in, flat
@@ -23,7 +22,6 @@ if TYPE_CHECKING:
 
 AT_A_HORIZON = "auc", "brier", "observed_over_expected", "calibration_intercept"
 THIRDS = "lowest third", "middle third", "highest third"
-FEW_AT_RISK = 10
 # Calendar units differ by at least this factor.
 OTHER_UNIT = 4
 _CALENDAR = "hour", "day", "week", "month", "year"
@@ -72,7 +70,7 @@ class SurvivalJudge(Judge):
         if not truth.event.any():
             raise InputError("There are no events: every sample is censored.")
         self._check_unit(truth.unit, "these times are")
-        wanted = self.outcome.horizons if asked is None else _checked(asked)
+        wanted = self.outcome.horizons if asked is None else checked_horizons(asked)
         reached = tuple(horizon for horizon in wanted if horizon <= truth.time.max())
         if beyond := wanted[len(reached) :]:
             fault = (
@@ -241,14 +239,3 @@ class SurvivalJudge(Judge):
         log_ratios = other.slope * (scores - other.centre) + np.log(their / own)
         scores = card.centre + log_ratios / card.slope
         return np.rint(scores) if self.rule.style.whole else scores
-
-
-def _checked(asked: Any) -> tuple[float, ...]:
-    horizons = (
-        list(asked) if isinstance(asked, Iterable) and not isinstance(asked, str) else [asked]
-    )
-    for horizon in horizons:
-        check_positive("Each horizon", horizon)
-    if not 0 < len(set(horizons)) <= MAX_HORIZONS:
-        raise InputError(f"Give from 1 to {MAX_HORIZONS} horizons.")
-    return tuple(sorted(set(map(float, horizons))))
