@@ -5,6 +5,15 @@ import shutil
 
 import pytest
 
+# Enters each list of texts as a person would, and reads the exact results.
+ENTER = """(root, samples) => samples.map((texts) => {
+  root.querySelectorAll("input, select").forEach((control, i) => {
+    control.value = texts[i];
+    control.dispatchEvent(new Event("input", { bubbles: true }));
+  });
+  return [...root.querySelectorAll("output")].map((output) => output.dataset.value);
+})"""
+
 
 def unavailable(reason):
     if os.environ.get("CI") == "true":

@@ -22,7 +22,7 @@ from export_cases import (
     rule_of,
     varied,
 )
-from programs import browser, page  # noqa: F401
+from programs import ENTER, browser, page  # noqa: F401
 
 from tallyrule import Rule
 from tallyrule.exports.card import card_of, display_names
@@ -31,15 +31,6 @@ from tallyrule.rule.names import quoted
 from tallyrule.rule.terms import Cut, Log
 
 # ruff: noqa: F811
-
-# Enters each list of texts as a person would, and reads the exact results.
-ENTER = """(root, samples) => samples.map((texts) => {
-  root.querySelectorAll("input, select").forEach((control, i) => {
-    control.value = texts[i];
-    control.dispatchEvent(new Event("input", { bubbles: true }));
-  });
-  return [...root.querySelectorAll("output")].map((output) => output.dataset.value);
-})"""
 
 # A list offers each level in one spelling, and these for the rest.
 CHOICES = {"another": "(another value)", "done": "(recorded)"}

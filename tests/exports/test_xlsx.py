@@ -1,8 +1,5 @@
-import io
-import subprocess
 from dataclasses import replace
 
-import openpyxl
 import pytest
 from explained_cases import EXPLAINED, explanation_of
 from export_cases import (
@@ -22,13 +19,11 @@ from export_cases import (
     E,
     rule_of,
 )
-from programs import program
-from python_calamine import CalamineWorkbook
+from workbooks import calculate, paste, rows_of, workbook_of
 
 from tallyrule import InputError
 from tallyrule.exports.card import card_of, display_names
 from tallyrule.exports.xlsx import formulas, samples_sheet
-from tallyrule.exports.xlsx.samples_sheet import HEADER_ROW
 from tallyrule.rule.terms import Raw
 
 MAX_SUMMED = 20
@@ -43,29 +38,10 @@ GROUPS = EXPLAINED["made up scorecard"]
 SHOWN = {name: EXPLAINED[name] for name in ("made up bedside", "made up covariates", "linked 0")}
 
 
-def workbook_of(rule):
-    return openpyxl.load_workbook(io.BytesIO(rule.export("xlsx")))
-
-
-def paste(path, rule, header, rows):
-    """Put a table over the prepared headers, as the sheet tells its user to."""
-    book = workbook_of(rule)
-    sheet = book["Samples"]
-    first = next(cell.column for cell in sheet[HEADER_ROW] if cell.value == "sample")
-    for cell in sheet[HEADER_ROW][first - 1 :]:
-        cell.value = None
-    for row, values in enumerate([("id", *header), *(("=id", *r) for r in rows)], HEADER_ROW):
-        for column, value in enumerate(values, first):
-            cell = sheet.cell(row, column, value)
-            if isinstance(value, str) and value != "#N/A":
-                cell.data_type = "s"
-    book.save(path)
-
-
 @pytest.fixture(scope="module")
 def calculated(tmp_path_factory):
     """The result columns of each workbook, once LibreOffice has worked them out."""
-    soffice, folder = program("soffice"), tmp_path_factory.mktemp("xlsx")
+    folder = tmp_path_factory.mktemp("xlsx")
     usual = POINTS.samples[0]
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(formulas, "SPARE_COLUMNS", 10)
@@ -82,13 +58,10 @@ def calculated(tmp_path_factory):
         del far[A]
         paste(folder / "far and absent.xlsx", PERCENT.rule, far, [far.values()])
     PROPORTIONS.rule.export("xlsx", folder / "untouched.xlsx")
-    profile = f"-env:UserInstallation={(folder / 'profile').as_uri()}"
-    command = [soffice, profile, "--headless", "--convert-to", "xlsx", "--outdir", folder / "out"]
-    subprocess.run([*command, *folder.glob("*.xlsx")], check=True, capture_output=True, timeout=300)
+    calculate(folder)
 
     def read(name, width=4):
-        book = CalamineWorkbook.from_path(folder / "out" / f"{name}.xlsx")
-        return [row[:width] for row in book.get_sheet_by_name("Samples").to_python()[HEADER_ROW:]]
+        return [row[:width] for row in rows_of(folder, name)[1:]]
 
     return read
 

@@ -1,7 +1,9 @@
 """The text form of survival, ordered classes, several classes and a number."""
 
 import math
+import re
 from dataclasses import replace
+from pathlib import Path
 
 import pytest
 from outcome_rules import OUTCOMES, SCORECARD, SIGNATURE, rule_for
@@ -50,6 +52,12 @@ def test_any_name_comes_back(name):
     check_trip(replace(rule_for("survival"), event=name, time_unit=name, groups=groups))
     check_trip(replace(rule_for("multiclass"), classes=(name, "b", f"c{name}"), name=name))
     check_trip(replace(rule_for("continuous"), name=name, unit=name))
+
+
+def test_the_manuals_examples_load():
+    manual = (Path(__file__).parents[2] / "docs" / "text-rules.md").read_text(encoding="utf-8")
+    rules = map(Rule.from_text, re.findall(r"```text\n(outcome:.*?)```", manual, re.S))
+    assert [rule.outcome.type for rule in rules] == list(OUTCOMES)
 
 
 def test_a_published_score_can_be_typed():

@@ -1,26 +1,12 @@
-"""The classes, levels and answers that an export writes as constants."""
+"""The levels and answers that an export writes as constants."""
 
 import re
 from collections.abc import Sequence
 
-import numpy as np
-
 from tallyrule.errors import InputError
-from tallyrule.rule.model import Rule
-from tallyrule.rule.outcome import Label
 from tallyrule.rule.terms import NO_WORDS, YES_WORDS
 
 ANSWER_WORDS = {True: YES_WORDS, False: NO_WORDS}
-
-
-def classes(rule: Rule) -> list[Label]:
-    """The negative and the positive class, in the type that `Rule.predict` gives them."""
-    return rule.classify(np.array([-np.inf, np.inf])).tolist()
-
-
-def group_starts(rule: Rule) -> list[float]:
-    """The totals at which the risk group changes. The first group has no lower end."""
-    return [group.start for group in rule.outcome.groups[1:]]
 
 
 def spellings(levels: Sequence[str]) -> list[str]:

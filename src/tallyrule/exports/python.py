@@ -1,8 +1,11 @@
 """A Python module that needs only the standard library."""
 
+from collections.abc import Sequence
+
 from tallyrule.exports.templating import render_script
 from tallyrule.exports.walker import Dialect
 from tallyrule.rule.model import Rule
+from tallyrule.rule.outcome import Label
 
 
 def render(rule: Rule) -> str:
@@ -11,8 +14,13 @@ def render(rule: Rule) -> str:
 
 class _Python(Dialect):
     log = "math.log({})"
-    never = "False"
+    exp = "_exp({})"
+    never, nothing = "False", "None"
     least, greatest = "min", "max"
+
+    def pick(self, tests: Sequence[str], labels: Sequence[Label]) -> str:
+        choices = (f"{label!a} if {test} else " for test, label in zip(tests, labels, strict=False))
+        return f"{''.join(choices)}{labels[-1]!a}"
 
     def number(self, column: str) -> str:
         sign = ", signed=False" if self.needs[column].not_negative else ""

@@ -1,5 +1,7 @@
 """One function in base R."""
 
+from collections.abc import Sequence
+
 from tallyrule.decimals import written
 from tallyrule.exports.literals import check_no_nul, in_both_cases
 from tallyrule.exports.templating import render_script
@@ -15,7 +17,15 @@ def render(rule: Rule) -> str:
 class _R(Dialect):
     log = "log({})"
     comparison = "({number} {sign} {value}) %in% TRUE"
+    exp, nothing = "exp({})", "rep(NA_real_, nrow(samples))"
     least, greatest = "pmin", "pmax"
+
+    def pick(self, tests: Sequence[str], labels: Sequence[Label]) -> str:
+        *choices, last = map(_literal, labels)
+        if not tests:
+            return f"rep({last}, nrow(samples))"
+        opened = (f"ifelse({test}, {label}, " for test, label in zip(tests, choices, strict=True))
+        return f"{''.join(opened)}{last}{')' * len(tests)}"
 
     def number(self, column: str) -> str:
         sign = ", signed = FALSE" if self.needs[column].not_negative else ""

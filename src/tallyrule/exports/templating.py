@@ -1,6 +1,7 @@
 """Fills the templates of pages, queries and scripts."""
 
 from collections.abc import Callable
+from itertools import accumulate, chain, pairwise
 from operator import attrgetter
 from typing import Any
 
@@ -13,14 +14,16 @@ from tallyrule.exports.abundances import (
     read_features,
     takes_total_column,
 )
-from tallyrule.exports.literals import ANSWER_WORDS, classes, group_starts
+from tallyrule.exports.answers import answers_of, group_and_action, points_by_total, starts_of
+from tallyrule.exports.literals import ANSWER_WORDS
 from tallyrule.exports.lookalikes import key, keys_of_feature
-from tallyrule.exports.ranges import changes_of, range_checks
+from tallyrule.exports.ranges import Ranges, Working, range_checks
 from tallyrule.exports.stamp import stamp
-from tallyrule.exports.walker import Dialect, log_odds, points_of
+from tallyrule.exports.walker import Dialect
 from tallyrule.rule.abundances import TOTAL_COLUMN
-from tallyrule.rule.explanation import SEPARATOR, points_headings
-from tallyrule.rule.model import Rule
+from tallyrule.rule.explanation import SEPARATOR, points_headings, range_headings, what_is_settled
+from tallyrule.rule.model import Rule, document_of
+from tallyrule.rule.outcome import TwoClasses
 
 _TEMPLATES = jinja2.Environment(
     loader=jinja2.PackageLoader("tallyrule.exports"),
@@ -47,20 +50,25 @@ def render_script(template: str, dialect: Dialect, **writers: Callable[[Any], st
     """A Python or R script. It defines only the helpers that some column `needs`."""
     rule, columns, used = dialect.rule, dialect.needs.values(), read_features(dialect.rule)
     features = rule.inputs.features if used else []
+    working, ends = Working(), [0, *accumulate(map(len, rule.sums))]  # of each total's points
     return render_template(
         template,
         rule=rule,
         card=commented_card(rule, "#"),
         headings=points_headings(rule),
-        points=[points_of(term, dialect) for term in rule.terms],
-        changes=changes_of(dialect),
+        points=list(chain(*points_by_total(dialect))),
+        totals=list(zip(dialect.totals, starts_of(rule), pairwise(ends), strict=True)),
+        answers=answers_of(dialect),
+        group=group_and_action(dialect),
+        ranges=Ranges.of(dialect, working.keep),
+        working=working,
+        range_headings=list(chain(*range_headings(rule))),
         range_checks=range_checks(dialect),
         separator=SEPARATOR,
         needs=lambda name: [needs for needs in columns if attrgetter(name)(needs)],
-        log_odds=rule.calibration and log_odds(rule.calibration, "total"),
-        classes=classes(rule),
-        groups=[(group.name, group.action or "") for group in rule.outcome.groups],
-        starts=group_starts(rule),
+        two_classes=isinstance(rule.outcome, TwoClasses),
+        keys=_keys(rule),
+        what_is_settled=what_is_settled(rule),
         used=used,
         # The script works out the plainest key of each feature by itself.
         features={name: sorted(keys_of_feature(name) - {key(name)}) for name in features},
@@ -70,3 +78,9 @@ def render_script(template: str, dialect: Dialect, **writers: Callable[[Any], st
         words=ANSWER_WORDS,
         **writers,
     )
+
+
+def _keys(rule: Rule) -> tuple:
+    """The classes or horizons, as Python's own types, by which a script gives its answers."""
+    outcome = getattr(document_of(rule), "outcome", None)
+    return getattr(outcome, "classes", getattr(outcome, "horizons", ()))

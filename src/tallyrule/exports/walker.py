@@ -9,7 +9,7 @@ from tallyrule.exports.abundances import is_divided
 from tallyrule.exports.needs import needs_by_column
 from tallyrule.rule import terms
 from tallyrule.rule.model import Rule
-from tallyrule.rule.outcome import Calibration
+from tallyrule.rule.outcome import Calibration, Label
 
 # Languages limit how deeply an expression nests, and each + or AND in a row adds a level.
 _CHAIN_LENGTH = 100
@@ -19,6 +19,9 @@ class Dialect(ABC):
     """How a language spells each primitive. A gap must meet no condition but `is_missing`."""
 
     log = "LN({})"
+    exp: str  # which must neither fail nor warn, however large the number
+    real = "{}"  # a whole number, made fit for floating-point arithmetic
+    nothing: str  # in place of a probability that the rule does not have
     comparison = "{number} {sign} {value}"
     indicator = "({})"  # 1 if the condition is met, else 0
     # These two must work out both sides, so that a fault in either column is noticed.
@@ -36,6 +39,23 @@ class Dialect(ABC):
                     "Compare it with > or < instead."
                 )
 
+    @property
+    def totals(self) -> list[str]:
+        """What formulas call the total, or that of each class."""
+        size = len(self.rule.sums)
+        return [f"total_{k + 1}" for k in range(size)] if size > 1 else ["total"]
+
+    def constant(self, value: float) -> str:
+        return written(value)
+
+    def risk(self, baseline: float, log_ratio: str) -> str:
+        """Cox's `1 - baseline ^ exp(log_ratio)`."""
+        hazard = f"{self.log.format(written(baseline))} * {self.exp.format(log_ratio)}"
+        return f"1 - {self.exp.format(hazard)}"
+
+    def all_of(self, tests: Sequence[str]) -> str:
+        return tests[0] if len(tests) == 1 else self.both.join(f"({test})" for test in tests)
+
     def compare(self, number: str, sign: str, value: float) -> str:
         return self.comparison.format(number=number, sign=sign, value=written(value))
 
@@ -46,6 +66,10 @@ class Dialect(ABC):
     def step(self, expression: str) -> str:
         """A part of a longer calculation, which a language with short formulas can set aside."""
         return expression
+
+    @abstractmethod
+    def pick(self, tests: Sequence[str], labels: Sequence[Label]) -> str:
+        """The label of the first test that holds. There is one more label, for when none does."""
 
     @abstractmethod
     def number(self, column: str) -> str: ...
@@ -82,7 +106,7 @@ def _value(term: terms.Term, dialect: Dialect) -> str:
         case terms.Log():
             return dialect.log.format(f"{_number(term, dialect)} + {written(term.pseudocount)}")
         case terms.Standard():
-            return f"(({_number(term, dialect)} {less(term.mean)}) / {written(term.spread)})"
+            return f"(({_number(term, dialect)} {_minus(term.mean)}) / {written(term.spread)})"
     return dialect.indicator.format(truth_of(term, dialect))
 
 
@@ -124,9 +148,12 @@ def truth_of(term: terms.Term, dialect: Dialect) -> str:
 
 def log_odds(calibration: Calibration, score: str) -> str:
     """The log odds at `score`, as a formula that reads the same in every language."""
-    return f"{written(calibration.slope)} * ({score} {less(calibration.midpoint)})"
+    return scaled(calibration.slope, score, calibration.midpoint)
 
 
-def less(value: float) -> str:
-    """What takes the value from whatever stands before it: `- 3`, or `+ 3` for -3."""
+def scaled(slope: float, score: str, centre: float) -> str:
+    return f"{written(slope)} * ({score} {_minus(centre)})"
+
+
+def _minus(value: float) -> str:
     return f"{'+' if value < 0 else '-'} {written(abs(value))}"

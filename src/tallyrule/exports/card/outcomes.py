@@ -14,7 +14,7 @@ from tallyrule.exports.card.layout import Table, in_parts
 from tallyrule.exports.card.notation import score_name
 from tallyrule.exports.card.rows import range_of_shares, round_scores, runs_of_totals, span, spoken
 from tallyrule.exports.card.totals import reachable_totals
-from tallyrule.exports.walker import less
+from tallyrule.exports.walker import scaled
 from tallyrule.measures.percent import percent
 from tallyrule.rule.evidence import Figures
 from tallyrule.rule.model import Rule
@@ -36,6 +36,11 @@ class Wording(ABC):
     def subject(self) -> str:
         """What the rule is for."""
         return quoted(self.outcome.name)
+
+    @property
+    def with_unit(self) -> str:
+        unit = getattr(self.outcome, "unit", None)
+        return f"{self.subject} ({quoted(unit)})" if unit else self.subject
 
     @property
     def rising(self) -> str:
@@ -128,7 +133,7 @@ class _Survival(Wording):
     def formula(self) -> str:
         outcome = self.outcome
         assert outcome.slope
-        exponent = f"{written(outcome.slope)} * ({self.score} {less(outcome.centre)})"
+        exponent = scaled(outcome.slope, self.score, outcome.centre)
         pairs = zip(outcome.baseline, self._times(), strict=True)
         baseline = spoken([f"{written(share)} at {time}" for share, time in pairs])
         return f"Risk = 1 - S ^ exp({exponent}), where the baseline survival S is {baseline}."
@@ -246,18 +251,15 @@ class _Number(Wording):
 
     def meaning(self) -> str:
         line = f"{written(self.outcome.intercept)} + {written(self.outcome.slope)} * {self.score}"
-        return f"Predicted {self._heading()} = {line}"
+        return f"Predicted {self.with_unit} = {line}"
 
     def columns(self, runs: Sequence[np.ndarray]) -> list[list[str]]:
         values = (self.outcome.classify(run[[0, -1]]) for run in runs)
         form = f"{{:z.{decimals_of(self.outcome)}f}}"
-        return [[self._heading(), *(span(*map(form.format, ends)) for ends in values)]]
+        return [[self.with_unit, *(span(*map(form.format, ends)) for ends in values)]]
 
     def variance_by_chance(self, figures: Figures) -> float:
         return 1 / max(figures.samples - 1, 1)  # of Spearman's correlation
-
-    def _heading(self) -> str:
-        return self.subject + (f" ({quoted(self.outcome.unit)})" if self.outcome.unit else "")
 
 
 _WORDINGS: dict[type, Any] = {

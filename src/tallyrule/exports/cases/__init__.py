@@ -6,23 +6,25 @@ They come from the rule's own cuts and levels, so they hold nothing of any train
 import pandas as pd
 
 from tallyrule import __version__
-from tallyrule.errors import listing, warn
+from tallyrule.errors import listing, silenced, warn
 from tallyrule.exports.cases.samples import made_up_samples
 from tallyrule.exports.predictions import as_csv, inert
 from tallyrule.exports.sql import dialect_named
 from tallyrule.rule.explanation import Explanation
 from tallyrule.rule.model import Rule
 from tallyrule.rule.samples import Samples
-from tallyrule.rule.terms import total_of
 
 
 def render(rule: Rule, *, dialect: str | None = None) -> str:
     samples, purposes = made_up_samples(rule, dialect_named(dialect).max_summed)
-    reading = rule.inputs.read(Samples(samples))  # whose notes on the gaps would only confuse
-    expected = Explanation.of(rule, reading, total_of(rule.terms, reading.samples)).summary()
+    reading = rule.inputs.read(Samples(samples))
+    with silenced():  # the notes on the gaps would only confuse
+        explanation = Explanation.of(rule, reading, rule.totals(reading))
     before = pd.DataFrame({"sample": [f"case {row + 1}" for row in range(len(samples))]})
-    after = expected.add_prefix("expected_").assign(
-        purpose=purposes, fingerprint=rule.fingerprint, tallyrule_version=__version__
+    after = (
+        explanation.summary()
+        .add_prefix("expected_")
+        .assign(purpose=purposes, fingerprint=rule.fingerprint, tallyrule_version=__version__)
     )
 
     def apart(heading: str) -> str:
@@ -35,4 +37,4 @@ def render(rule: Rule, *, dialect: str | None = None) -> str:
             "apostrophe before it. Take that off when you load them."
         )
     parts = [before.rename(columns=apart), samples, after.rename(columns=apart)]
-    return as_csv(pd.concat(parts, axis=1)[expected.score.notna()])
+    return as_csv(pd.concat(parts, axis=1)[explanation.scored])

@@ -2,6 +2,7 @@
 
 import random
 from collections.abc import Iterator, Sequence
+from itertools import chain
 
 import numpy as np
 import pandas as pd
@@ -14,10 +15,11 @@ from tallyrule.exports.needs import needs_by_column
 from tallyrule.rule.abundances import TOTAL_COLUMN
 from tallyrule.rule.columns import Column
 from tallyrule.rule.explanation import expected_ranges
+from tallyrule.rule.gaps import totals_of
 from tallyrule.rule.model import Rule
 from tallyrule.rule.possibilities import conditions_by_column
 from tallyrule.rule.samples import Samples
-from tallyrule.rule.terms import And, Compound, Condition, Measure, Notation, Standard
+from tallyrule.rule.terms import And, Compound, Condition, Measure, Notation, Standard, Term
 
 Sample = dict[str, Value]
 
@@ -30,15 +32,17 @@ def made_up_samples(rule: Rule, max_summed: float) -> tuple[pd.DataFrame, list[s
     SQL adds up every feature, so the samples list them all, unless there are over `max_summed`.
     """
     purposes: dict[tuple[Value, ...], str] = {}
-    for purpose, sample in _Trials(rule).all():
+    for purpose, sample in chain(*(_Trials(rule, terms).all() for terms in totals_of(rule))):
         purposes.setdefault(tuple(sample[name] for name in rule.columns), purpose)
     samples = pd.DataFrame(list(purposes), range(len(purposes)), list(rule.columns), dtype=object)
     return _with_totals(rule, samples, max_summed), list(purposes.values())
 
 
 class _Trials:
-    def __init__(self, rule: Rule) -> None:
-        self.rule, self.measures = rule, [term for term in rule.terms if isinstance(term, Measure)]
+    def __init__(self, rule: Rule, terms: Sequence[Term]) -> None:
+        """Samples run from low to high in the total that has these `terms`."""
+        self.rule, self.terms = rule, terms
+        self.measures = [term for term in terms if isinstance(term, Measure)]
         self.needs = needs_by_column(rule)
         self.values = {
             name: values_to_try(self.needs[name], conditions)
@@ -91,7 +95,7 @@ class _Trials:
         """The value at which the column's own conditions score lowest (-1) or highest (+1)."""
         table = _table(name, self.values[name])
         points = np.zeros(len(table))
-        for term in self.rule.terms:
+        for term in self.terms:
             for part in term.parts:
                 if isinstance(part, Condition) and part.columns == (name,):
                     points += term.points * part.values(table)

@@ -1,5 +1,6 @@
 """Names, constants and tests of text, as every database reads them."""
 
+import re
 from collections.abc import Sequence
 
 from tallyrule.errors import InputError
@@ -32,6 +33,12 @@ def identifier(name: str) -> str:
     if not name:
         raise InputError("SQL cannot read a table or column with an empty name.")
     return _in_quotes(name, '"')
+
+
+def alias(heading: str) -> str:
+    """A plain heading goes without quotes, so that it can be asked for in any case."""
+    is_plain = re.fullmatch("[a-z_0-9]+", heading) and heading not in ("group", "action")
+    return heading if is_plain else identifier(heading)
 
 
 def listed(values: Sequence[Label]) -> str:

@@ -1,14 +1,16 @@
 """Standard SQL, which cannot ask for a column's type. The named databases build on it."""
 
+import math
 from collections.abc import Iterator, Sequence
 
 from tallyrule.decimals import written
 from tallyrule.exports.abundances import is_divided, on_proportions, summed_features
 from tallyrule.exports.literals import spellings
 from tallyrule.exports.needs import Needs
-from tallyrule.exports.sql.spelling import cell, in_any_case, lines, listed
+from tallyrule.exports.sql.spelling import cell, in_any_case, lines, listed, literal
 from tallyrule.exports.walker import Dialect
 from tallyrule.rule.abundances import TOTAL_COLUMN
+from tallyrule.rule.outcome import Label
 from tallyrule.rule.samples import number_in
 
 
@@ -18,10 +20,35 @@ class StandardSQL(Dialect):
     name = "standard SQL"
     indicator = "CASE WHEN {} THEN 1 ELSE 0 END"
     both, either = " AND ", " OR "
-    real = "{}"  # a whole number, made fit for floating-point arithmetic
+    # PostgreSQL fails on a result that is too large or too small.
+    exp = (
+        "CASE\n    WHEN {0} > 700 THEN 1e304\n    WHEN {0} < -700 THEN 0\n    ELSE EXP({0})\n  END"
+    )
+    nothing = "CAST(NULL AS DOUBLE PRECISION)"
     fence = ""  # ends a subquery whose expressions must not be copied to each place that uses them
     # SQLite allows 2,000 columns. A table with more features is not whole, so it must bring totals.
     max_summed: float = 1_990
+
+    @property
+    def totals(self) -> list[str]:
+        size = len(self.rule.sums)
+        return [f"sum_{k + 1}" for k in range(size)] if size > 1 else ["score"]
+
+    @property
+    def scored(self) -> str:
+        return f"{self.totals[0]} IS NOT NULL"
+
+    def risk(self, baseline: float, log_ratio: str) -> str:
+        # Nesting `exp` would repeat the ratio nine times. Past these ends, the risk is 1 or 0.
+        certain = math.ceil(math.log(-40 / math.log(baseline)))
+        return (
+            f"CASE\n    WHEN {log_ratio} > {certain} THEN 1\n    WHEN {log_ratio} < -700 THEN 0\n"
+            f"    ELSE 1 - POWER({written(baseline)}, EXP({log_ratio}))\n  END"
+        )
+
+    def pick(self, tests: Sequence[str], labels: Sequence[Label]) -> str:
+        pairs = zip([*tests, self.scored], map(literal, labels), strict=True)
+        return "CASE" + "".join(f"\n    WHEN {x} THEN {label}" for x, label in pairs) + "\n  END"
 
     def number(self, column: str) -> str:
         divisor = " / total" if is_divided(self.rule, column) else ""
@@ -43,9 +70,6 @@ class StandardSQL(Dialect):
         # Databases do not agree on a function for this.
         rows = "\n        UNION ALL ".join(f"SELECT {number} AS points" for number in numbers)
         return f"(SELECT {'MIN' if way < 0 else 'MAX'}(points) FROM ({rows}) AS fillings)"
-
-    def constant(self, value: float) -> str:
-        return written(value)
 
     def forms_of(self, levels: Sequence[str]) -> list[str]:
         """The levels, and what databases print for codes that take an exponent, such as 1e-05."""

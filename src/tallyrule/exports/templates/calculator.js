@@ -35,26 +35,16 @@ function rangeWarning({ range, unit }, value) {
   return `Outside the rule's range of ${`${ends} ${unit}`.trim()}. Check the value and its unit.`;
 }
 
-// The lowest and the highest total that the gaps allow, and the fields whose gaps can move it.
-function reach(values, score) {
-  let [low, high] = [score, score];
-  const gaps = [];
-  for (const change of changes) {
-    const [fall, rise] = [change.fall(values), change.rise(values)];
-    [low, high] = [low + fall, high + rise];
-    if (fall < rise) gaps.push(...change.fields.filter((i) => values[i] === null));
-  }
-  return { low, high, gaps: gaps.sort((a, b) => a - b) };
-}
-
 const signedText = (x, digits) => (x < 0 ? "−" : "") + Math.abs(x).toFixed(digits);
 
-// As many decimals as it takes for the score shown to lie on the same side of every cut.
-function scoreText(score) {
+// As many decimals as it takes for the totals shown to compare like the true ones: with every cut,
+// and with each other.
+function scoreDigits(totals) {
+  const cuts = [...rule.borders, ...rule.groups.map(({ start }) => start)];
+  const ranks = (xs) => xs.map((x) => [cuts.filter((cut) => x >= cut).length, xs.filter((y) => x - y > 1e-9).length]).join();
   let digits = rule.decimals;
-  const side = (x) => [rule.threshold, ...rule.groups.map(({ start }) => start)].filter((cut) => x >= cut).length;
-  while (digits < 20 && side(Number(score.toFixed(digits))) !== side(score)) digits += 1;
-  return signedText(score, digits);
+  while (digits < 20 && ranks(totals.map((x) => Number(x.toFixed(digits)))) !== ranks(totals)) digits += 1;
+  return digits;
 }
 
 // Two digits of the distance from 0% or 100%, and at least one decimal, as on the card.
@@ -78,27 +68,37 @@ function askFor(gaps, purpose) {
   controls.forEach((control, i) => control.classList.toggle("wanted", gaps.includes(i)));
 }
 
-const classOf = (total) => rule.classes[Number(total >= rule.threshold)];
-const groupOf = (total) => rule.groups.filter(({ start }, i) => i === 0 || total >= start).pop();
+const groupOf = ([total]) => rule.groups.filter(({ start }, i) => i === 0 || total >= start).pop();
 
-function showResults(values, score) {
-  const { low, high, gaps } = reach(values, score);
-  const [undecided, betweenGroups] = [classOf, groupOf].map((of) => of(low) !== of(high));
+const WRITERS = {
+  score: (score, totals) => signedText(score, scoreDigits(totals)),
+  share: percent,
+  value: (value) => signedText(value, rule.valueDecimals),
+};
+
+function showResults(values, totals) {
+  const { low, high, settled, telling } = reach(values, totals);
+  const moves = low.some((end, k) => end < high[k]);
+  const betweenGroups = groupOf(low) !== groupOf(high);
+  const undecided = betweenGroups || (!settled && rule.outputs.some(({ form }) => form === "label"));
   // Where the risk itself is the answer, any range leaves that open.
-  const riskIsOpen = rule.leadsWithRisk && !rule.groups.length && low < high;
-  const open = undecided || betweenGroups || riskIsOpen;
-  askFor(open ? gaps : [], undecided || betweenGroups ? "To decide" : "To narrow the range");
-  // While gaps leave the answer open, a single figure would reassure, so the range takes its place.
-  const showFigure = (name, at, write) => {
-    const range = low < high ? `${write(at(low))} to ${write(at(high))}` : "";
-    if (open) show(name, range, at(score));
-    else show(name, write(at(score)), at(score), range && `Gaps allow ${range}`);
-  };
-  showFigure("score", (total) => total, scoreText);
-  if (logOdds) showFigure("probability", (total) => 1 / (1 + Math.exp(-logOdds(total))), percent);
-  show("prediction", undecided ? "cannot be decided" : classOf(score), classOf(score));
+  const open = undecided || !settled || (rule.leadsWithRisk && !rule.groups.length && moves);
+  askFor(open ? values.map((_, i) => i).filter((i) => telling[i]) : [], undecided ? "To decide" : "To narrow the range");
+  const [now, least, most] = [totals, low, high].map(answers);
+  rule.outputs.forEach(({ name, form, steady }, i) => {
+    if (form === "label") return show(name, settled ? now[i] : "cannot be decided", now[i]);
+    const write = WRITERS[form];
+    const figure = write(now[i], totals);
+    // The ends of a total's range say nothing of a probability that rises and then falls.
+    if (!steady) return show(name, open ? "–" : figure, now[i], moves ? "Gaps could change this" : "");
+    const ranges = form === "score" ? least[i] < most[i] : moves;
+    const range = ranges ? `${write(least[i], low)} to ${write(most[i], high)}` : "";
+    // While gaps leave the answer open, a single figure would reassure, so the range takes its place.
+    if (open) show(name, range || figure, now[i]);
+    else show(name, figure, now[i], range && `Gaps allow ${range}`);
+  });
   if (!rule.groups.length) return;
-  const { name, action } = groupOf(score);
+  const { name, action } = groupOf(totals);
   const span = `Gaps allow ${groupOf(low).name} to ${groupOf(high).name}`;
   if (betweenGroups) show("group", "cannot be decided", name, span);
   else show("group", name, name, action ?? "");
@@ -108,16 +108,16 @@ function update({ untouched }) {
   // An empty form must not read as a verdict on a sample whose values are all missing.
   const faults = untouched && controls.length ? ["Enter the sample's values."] : [];
   const values = entered(faults);
-  const points = [];
-  let score = 0;
+  const points = []; // by row, and then by total
+  const sums = rule.starts.map(() => 0);
   for (const term of terms) {
     const earned = term.points(values);
-    points[term.row] = (points[term.row] ?? 0) + earned;
-    score += earned;
+    (points[term.row] ??= sums.map(() => 0))[term.total] += earned;
+    sums[term.total] += earned;
   }
   root.querySelectorAll(".points").forEach((cell, i) => {
-    const text = (points[i] > 0 ? "+" : "") + signedText(points[i], rule.decimals);
-    cell.textContent = faults.length || !(i in points) ? "" : text;
+    const texts = (points[i] ?? []).map((x, k) => `${rule.owners[k] ?? ""} ${x > 0 ? "+" : ""}${signedText(x, rule.decimals)}`);
+    cell.textContent = faults.length ? "" : texts.join(", ").trim();
   });
   root.querySelectorAll(".warning").forEach((cell, i) => {
     cell.textContent = rangeWarning(rule.fields[i], values[i]);
@@ -126,7 +126,7 @@ function update({ untouched }) {
   const gapNote = gaps ? `Missing: ${gaps} of ${values.length} values.` : "";
   root.querySelector(".status").textContent = faults[0] ?? gapNote;
   root.classList.toggle("untouched", untouched);
-  if (!faults.length) return showResults(values, score);
+  if (!faults.length) return showResults(values, sums.map((sum, k) => sum + rule.starts[k]));
   for (const { name } of root.querySelectorAll("output")) show(name, "–", "");
   askFor([]);
 }

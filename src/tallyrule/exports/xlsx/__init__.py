@@ -14,7 +14,8 @@ MAX_TERMS = 200
 
 
 def render(rule: Rule) -> bytes:
-    for what, size in (("terms", len(rule.terms)), ("columns", len(rule.columns))):
+    terms = "terms" if len(rule.sums) == 1 else "terms over all its classes"
+    for what, size in ((terms, sum(map(len, rule.sums))), ("columns", len(rule.columns))):
         if size > MAX_TERMS:
             raise InputError(
                 f"A workbook holds a rule of up to {MAX_TERMS} {what}, and this one has "

@@ -3,12 +3,15 @@
 from collections.abc import Callable, Sequence
 from functools import cache
 
+from xlsxwriter.utility import xl_col_to_name
+
 from tallyrule.exports.abundances import is_divided
 from tallyrule.exports.literals import ANSWER_WORDS, in_both_cases, spellings
 from tallyrule.exports.needs import Needs
 from tallyrule.exports.walker import Dialect
 from tallyrule.exports.xlsx.lookup_sheet import Lookup
 from tallyrule.rule.model import Rule
+from tallyrule.rule.outcome import Label
 
 _ROUNDED_FROM = 10**15  # a spreadsheet keeps 15 digits of a number
 
@@ -19,7 +22,8 @@ class Excel(Dialect):
     comparison = "IF(ISNUMBER({number}),{number}{sign}{value},0)"
     indicator = "IF({},1,0)"
     both, either = "*", "+"
-    never = "0"
+    never, nothing = "0", '""'
+    exp = "EXP(MAX(-700,MIN(700,{})))"
 
     def __init__(
         self,
@@ -31,6 +35,17 @@ class Excel(Dialect):
     ) -> None:
         super().__init__(rule)
         self.lookup, self.cells, self.total, self.set_aside = lookup, cells, total, cache(set_aside)
+
+    @property
+    def totals(self) -> list[str]:
+        """They are the first columns of the sheet."""
+        return [f"${xl_col_to_name(k)}{{row}}" for k in range(len(self.rule.sums))]
+
+    def pick(self, tests: Sequence[str], labels: Sequence[Label]) -> str:
+        # An empty cell would read as 0.
+        *choices, last = ('""' if x == "" else self.lookup.constants([x]) for x in labels)
+        opened = (f"IF({test},{label}," for test, label in zip(tests, choices, strict=True))
+        return f"{''.join(opened)}{last}{')' * len(tests)}"
 
     def step(self, expression: str) -> str:
         return self.set_aside(expression)

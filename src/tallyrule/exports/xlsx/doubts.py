@@ -3,11 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from tallyrule.decimals import written
 from tallyrule.exports.card import display_names
-from tallyrule.exports.literals import group_starts
-from tallyrule.exports.ranges import changes_of, range_checks
-from tallyrule.exports.walker import chained
+from tallyrule.exports.ranges import Ranges, range_checks
 from tallyrule.exports.xlsx.dialect import Excel
 from tallyrule.rule.explanation import SEPARATOR
 
@@ -18,32 +15,22 @@ _NAMES_PER_FORMULA = 40
 class Doubts:
     """Formulas for a sample that has a score."""
 
-    low: str
-    high: str
+    ends: list[str]  # the lowest that each total could be, and then the highest
     undecided: str  # a cell that is 1 if gaps could change the prediction
-    between_groups: str  # and one that is 1 if they could change the risk group
+    between_groups: str  # and one that is 1 if they could change a risk group that stands beside it
     message: str
 
     @classmethod
-    def of(cls, excel: Excel, score: str) -> "Doubts":
-        falls, rises, telling = [score], [score], dict[str, str]()
-        for each in changes_of(excel):
-            fall, rise = (x if x == "0" else excel.step(x) for x in (each.fall, each.rise))
-            falls.append(fall)
-            rises.append(rise)
-            telling |= {name: f"AND({fall}<{rise},{gap})" for name, gap in each.gaps.items()}
-        low, high = excel.step(chained("+", falls)), excel.step(chained("+", rises))
-
-        def any_between(cuts: list[float]) -> str:
-            tests = [f"AND({low}<{cut},{high}>={cut})" for cut in map(written, cuts)]
-            return excel.step(f"IF(OR({','.join(tests)}),1,0)") if tests else "0"
-
-        undecided = any_between([excel.rule.threshold])
-        between_groups = any_between(group_starts(excel.rule))
-        gaps, outside = _names_where(telling, excel), _names_where(range_checks(excel), excel)
+    def of(cls, excel: Excel) -> "Doubts":
+        ranges = Ranges.of(excel, lambda _, formula: excel.step(formula))
+        undecided, between_groups = (
+            excel.step(f"IF({test},0,1)") if test else "0"
+            for test in (ranges.settled, ranges.group_settled)
+        )
+        gaps, outside = (_names_where(x, excel) for x in (ranges.telling, range_checks(excel)))
         measure = f'IF({undecided}+{between_groups}>0,"cannot be decided: measure "&{gaps}&". ","")'
         check = f'IF({outside}="","","Out of range: "&{outside}&".")'
-        return cls(low, high, undecided, between_groups, f"TRIM({measure}&{check})")
+        return cls(ranges.low + ranges.high, undecided, between_groups, f"TRIM({measure}&{check})")
 
 
 def _names_where(tests: dict[str, str], excel: Excel) -> str:

@@ -3,7 +3,8 @@
 In each, `{row}` stands for the row's number, and `{pasted}` for its pasted cells.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from itertools import chain
 
 from xlsxwriter.utility import xl_col_to_name
 
@@ -14,19 +15,20 @@ from tallyrule.exports.abundances import (
     summed_features,
     takes_total_column,
 )
+from tallyrule.exports.answers import answers_of, forms_of, group_and_action, starts_of
 from tallyrule.exports.card import display_names, notation_of
-from tallyrule.exports.literals import classes, group_starts
 from tallyrule.exports.needs import Needs, needs_by_column
-from tallyrule.exports.walker import log_odds, points_of
+from tallyrule.exports.walker import points_of
 from tallyrule.exports.xlsx.dialect import Excel, gap_test, restored
 from tallyrule.exports.xlsx.doubts import Doubts
 from tallyrule.exports.xlsx.lookup_sheet import Found, Lookup
 from tallyrule.exports.xlsx.renaming import namesakes, renaming_message
 from tallyrule.rule.abundances import TOTAL_COLUMN
-from tallyrule.rule.gaps import leeways_of
+from tallyrule.rule.explanation import range_headings
+from tallyrule.rule.gaps import leeways_of, totals_of
 from tallyrule.rule.model import Rule
 
-_SCORE, _PASTED = "$A{row}", "{pasted}"
+_PASTED = "{pasted}"
 # Finding the features among the headers takes time in the square of their number.
 MAX_SUMMED = 5_000
 SPARE_COLUMNS = 1_000  # for what a table holds besides the features
@@ -41,9 +43,13 @@ class Formulas:
 
     def __init__(self, rule: Rule, lookup: Lookup) -> None:
         self.rule, self.lookup = rule, lookup
-        self.results = ["score", "probability", "prediction", "problem"]
-        self.results += ["group", "action"] * bool(rule.outcome.groups)
-        self.results += ["score_low", "score_high"] * bool(leeways_of(rule, rule.terms))
+        self.forms = forms_of(rule)
+        self.results = [*self.forms, "problem"]
+        self.results += [
+            x for x in ("group", "action") if rule.outcome.groups and x not in self.forms
+        ]
+        self.ends = list(chain(*range_headings(rule)))
+        self.results += self.ends * any(leeways_of(rule, terms) for terms in totals_of(rule))
         self.found = {column: lookup.find(column) for column in rule.columns}
         self.working: list[tuple[str, str]] = []
         features = summed_features(rule)
@@ -65,42 +71,40 @@ class Formulas:
         total = self._add("total", self._total(cells))
         excel = Excel(rule, self.lookup, cells, total, self._add_step)
         self.fault = self._add("why there is no score", self._first_fault(total, excel))
-        notation = notation_of(rule)
-        points = [
-            self._add_step(points_of(term, excel), f"points for {term.describe(notation)}")
-            for term in rule.terms
-        ]
-        doubts = Doubts.of(excel, _SCORE)
-        negative, positive = (self.lookup.constants([label]) for label in classes(rule))
-        probability = '""'
-        if rule.calibration:
-            probability = f"1/(1+EXP(MIN(700,-{log_odds(rule.calibration, _SCORE)})))"
-        scored = {
-            "score": f"SUM({points[0]}:{points[-1]})" if points else "0",
-            "probability": probability,
-            "prediction": f"IF({_SCORE}>={written(rule.threshold)},{positive},{negative})",
-            "score_low": doubts.low,
-            "score_high": doubts.high,
-        } | self._group_and_action(doubts.between_groups)
+        totals = dict(zip(excel.totals, self._sums(excel), strict=True))
+        doubts = Doubts.of(excel)
+        scored = self._group_and_action(excel, doubts) | dict(
+            zip(self.ends, doubts.ends, strict=True)
+        )
+        scored |= {x.heading: totals.get(x.formula, x.formula) for x in answers_of(excel)}
         results = {name: self._if_scored(formula) for name, formula in scored.items()}
         results["problem"] = f'IF({self.fault}="",{doubts.message},{self.fault})'
         either = f"{doubts.undecided}+{doubts.between_groups}"
         # For each result, what is above 0 where gaps leave it open.
-        self.in_doubt = {"score": either, "probability": either, "prediction": doubts.undecided}
+        self.in_doubt = {
+            name: doubts.undecided if form == "label" else either
+            for name, form in self.forms.items()
+        }
         # Each column's heading and formula.
         self.columns = [(name, self._if_filled(results[name])) for name in self.results]
         self.columns += self.working
 
-    def _group_and_action(self, in_doubt: str) -> dict[str, str]:
-        if not (groups := self.rule.outcome.groups):
-            return {}
-        place = "+".join(["1", *(f"({_SCORE}>={written(x)})" for x in group_starts(self.rule))])
-        names = self.lookup.constants([group.name for group in groups])
-        actions = self.lookup.constants([group.action or "" for group in groups])
-        return {
-            "group": f'IF({in_doubt}=1,"cannot be decided",INDEX({names},{place}))',
-            "action": f'IF({in_doubt}=1,"",INDEX({actions},{place})&"")',
-        }
+    def _sums(self, excel: Excel) -> Iterator[str]:
+        """The formula of each total, which adds up a column of working for each of its terms."""
+        notation = notation_of(self.rule)
+        for terms, start in zip(self.rule.sums, starts_of(self.rule), strict=True):
+            points = [
+                self._add_step(points_of(term, excel), f"points for {term.describe(notation)}")
+                for term in terms
+            ]
+            total = f"SUM({points[0]}:{points[-1]})" if points else "0"
+            yield f"{total}+{written(start)}" if start else total
+
+    def _group_and_action(self, excel: Excel, doubts: Doubts) -> dict[str, str]:
+        in_doubt = doubts.undecided if "group" in self.forms else doubts.between_groups
+        instead = {"group": '"cannot be decided"', "action": '""'}
+        formulas = group_and_action(excel).items()
+        return {name: f"IF({in_doubt}=1,{instead[name]},{formula})" for name, formula in formulas}
 
     def _first_fault(self, total: str, excel: Excel) -> str:
         faults, renaming = self._faults(total, excel), self._renaming()

@@ -7,11 +7,13 @@ from xlsxwriter.worksheet import Worksheet
 from tallyrule.errors import InputError
 from tallyrule.exports.abundances import input_note, summed_features, takes_total_column
 from tallyrule.exports.card import card_of
+from tallyrule.exports.card.outcomes import decimals_of
 from tallyrule.exports.xlsx.cells import HEADER, LINE, NOTE, Style, write_text
 from tallyrule.exports.xlsx.formulas import MAX_SUMMED, Formulas
 from tallyrule.exports.xlsx.lookup_sheet import Lookup
 from tallyrule.rule.abundances import TOTAL_COLUMN
 from tallyrule.rule.model import Rule
+from tallyrule.rule.outcome import Number, TwoClasses
 
 PREPARED_ROWS = 500
 MAX_FORMULA = 8_192  # characters, in Excel
@@ -31,7 +33,8 @@ def write_samples(book: Workbook, rule: Rule) -> None:
     book.define_name(_HEADERS, f"=Samples!${corner}${HEADER_ROW}:${LAST_COLUMN}${HEADER_ROW}")
 
     card = card_of(rule)
-    headline = card.title if card.leads_with_risk else card.decision
+    by_threshold = isinstance(rule.outcome, TwoClasses) and not card.leads_with_risk
+    headline = card.decision if by_threshold else card.title
     write_text(sheet, 0, 0, headline, book.add_format({"bold": True}))
     for row, text in enumerate(_instructions(rule, f"{corner}{HEADER_ROW}"), 1):
         write_text(sheet, row, 0, text, book.add_format(NOTE))
@@ -53,7 +56,7 @@ def write_samples(book: Workbook, rule: Rule) -> None:
 
 
 def _write_formulas(book: Workbook, sheet: Worksheet, formulas: Formulas, pasted: str) -> None:
-    looks, rows = _looks(formulas.rule), range(HEADER_ROW, HEADER_ROW + PREPARED_ROWS)
+    looks, rows = _looks(formulas), range(HEADER_ROW, HEADER_ROW + PREPARED_ROWS)
     for position, (name, formula) in enumerate(formulas.columns):
         style: Style = {}
         if position < len(formulas.results):
@@ -80,19 +83,25 @@ def _write_formulas(book: Workbook, sheet: Worksheet, formulas: Formulas, pasted
         sheet.conditional_format(rows[0], position, rows[-1], position, options)
 
 
-def _looks(rule: Rule) -> dict[str, tuple[int, Style]]:
+def _looks(formulas: Formulas) -> dict[str, tuple[int, Style]]:
     """The width and the style of each column of results."""
+    rule = formulas.rule
+    decimals = decimals_of(rule.outcome) if isinstance(rule.outcome, Number) else 0
     score = {"align": "right", "num_format": "0" if rule.style.whole else "0.000"}
-    return {
+    by_form: dict[str, tuple[int, Style]] = {
         "score": (9, score),
-        "probability": (12, {"align": "right", "num_format": "0.0%"}),
-        "prediction": (18, {"align": "left", "indent": 1, "bold": True}),
+        "share": (12, {"align": "right", "num_format": "0.0%"}),
+        "label": (18, {"align": "left", "indent": 1, "bold": True}),
+        "value": (12, {"align": "right", "num_format": f"{0:.{decimals}f}", "bold": True}),
+    }
+    looks: dict[str, tuple[int, Style]] = {
         "problem": (46, {"font_color": "#C0281F", "font_size": 10, "text_wrap": True}),
         "group": (18, {"bold": True, "text_wrap": True}),
         "action": (32, {"font_size": 10, "text_wrap": True}),
-        "score_low": (11, score),
-        "score_high": (11, score),
+        **dict.fromkeys(formulas.ends, (11, score)),
+        **{name: by_form[form] for name, form in formulas.forms.items()},
     }
+    return {name: (max(width, min(len(name) + 1, 30)), x) for name, (width, x) in looks.items()}
 
 
 def _headers(rule: Rule) -> list[str]:
