@@ -73,7 +73,7 @@ def test_competing_events_are_censored_only_on_request(table, read):
 
 
 def test_samples_without_an_outcome_are_left_out(table, read):
-    status = ["dead", "alive", "unknown", "", *["dead", "alive"] * 4]
+    status = ["dead", "alive", "[Unknown]", "", *["dead", "alive"] * 4]
     found = read(table(t=[-99, *TIMES[1:]], status=status), **SURVIVAL, missing="t=-99")
     assert found.labels.index.equals(found.features.index) and len(found.labels) == 9
     assert "3 samples without an outcome: 'P00', 'P02', 'P03'" in said(found)
@@ -86,6 +86,8 @@ def test_samples_without_an_outcome_are_left_out(table, read):
         ({"t": ["2020-03-01", "2021-11-30"] * 6}, "holds dates.*row 2.*subtract"),
         ({"t": range(43000, 43012)}, "holds dates"),
         ({"t": ["12+", *TIMES[1:]]}, r"should hold numbers, but has '12\+' \(row 2"),
+        ({"t": [20200131, 20211201] * 6}, "holds dates"),
+        ({"status": ["1", ""] * 6}, "is empty in 6 samples with a time.*fill in 0"),
         ({"t": 0}, "no time above 0"),
         ({"status": 0}, r"no event.*'0' \(12\)"),
         ({"status": ""}, "is empty"),
@@ -134,6 +136,13 @@ def test_a_dictionary_names_the_event_and_the_unit(table, read, save):
         labels = read(content, **options, positive=positive).labels
         assert labels["event"].tolist() == EVENTS
         assert labels.attrs == {"event": "relapse", "time_unit": "years"}
+
+
+def test_durations_are_converted_to_the_unit_that_is_asked_for(clinic, read):
+    content = clinic.assign(t=pd.to_timedelta(TIMES, "D"), status=EVENTS).to_parquet()
+    assert read(content, **SURVIVAL).labels.attrs["time_unit"] == "hours"
+    in_days = read(content, **SURVIVAL, time_unit="days").labels
+    assert in_days["time"].tolist() == TIMES and in_days.attrs["time_unit"] == "days"
 
 
 def test_value_labels_give_events_and_an_order(clinic, tmp_path):
@@ -247,4 +256,4 @@ def test_a_finished_rule_gets_its_own_classes_and_unit(table, save):
         read_samples(path, needs, target="grade", outcome="multiclass", classes=classes[:3])
     found = read_samples(path, needs, time="years", event="status", rules_unit="months")
     assert found.labels["time"].tolist() == pytest.approx([12 * time for time in TIMES])
-    assert "Converted 'years' from years to the rule's months" in said(found)
+    assert "Converted 'years' from years to months" in said(found)

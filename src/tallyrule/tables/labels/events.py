@@ -52,6 +52,11 @@ def events_of(column: OutcomeColumn, positive: object, timed: np.ndarray) -> tup
             f"has no event among the samples with a time: it holds {tallied(counts)}. If one of "
             "these is the event, name it with --positive."
         )
+    if total == timed.sum() - (gaps := np.isnan(events[timed]).sum()) and gaps > total / 10:
+        raise column.error(
+            f"holds only {tallied(counts)}, and is empty in {counted(gaps, 'sample')} with a time. "
+            "If those are censored, fill in 0; otherwise remove their rows."
+        )
     others = sorted(counts.keys() - chosen)
     column.note(
         f"Took {listing(chosen)} in {column.name!r} as the event ({counted(total, 'sample')}), "
@@ -64,7 +69,7 @@ def events_of(column: OutcomeColumn, positive: object, timed: np.ndarray) -> tup
 
 def _plain(value: str) -> str:
     """cBioPortal's `1:DECEASED` is `deceased`."""
-    value = re.sub(r"^\d+ ?[:=] ?(?=\D)", "", value)
+    value = re.sub(r"^\d+ ?[:=] ?(?=\D)", "", value).strip("[]") or value
     return spaced(value).lower() if value[0].isalpha() else value
 
 
