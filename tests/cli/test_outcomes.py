@@ -106,3 +106,28 @@ def test_flags_that_do_not_apply_are_refused_by_name(flags, message, run):
 def test_the_command_and_the_estimator_have_the_same_defaults(name):
     recipe, estimator = LEARNERS[name]
     assert recipe_of(getattr(tallyrule, estimator)()) == recipe()
+
+
+@pytest.mark.parametrize("outcome", OUTCOMES)
+def test_validate_and_recalibrate_read_what_the_rule_predicts(outcome, run):
+    (rule := rule_for(outcome)).save("rule.json")
+    X = samples()
+    y = drawn(rule, X)
+    flags = f"{SURVIVAL} --horizon 1,3" if outcome == "survival" else f"--target {y.name}"
+    how = {"horizons": [1, 3]} if outcome == "survival" else {}
+    found = json.loads(run(f"validate rule.json {outcome}.csv {flags} --json").out)
+    expected = json.loads(tallyrule.validate(rule, X, y, **how).to_json())
+    assert found["intervals"] == expected["intervals"]
+    run(f"recalibrate rule.json {outcome}.csv {flags} -o new.json")
+    assert tallyrule.load("new.json").outcome == tallyrule.recalibrate(rule, X, y, **how).outcome
+
+
+def test_a_rule_says_which_flags_its_outcome_takes(run):
+    for outcome in OUTCOMES:
+        rule_for(outcome).save(f"{outcome}.json")
+    for line, message in {
+        "survival.json survival.csv --target status": "give --time COLUMN and --event COLUMN",
+        f"ordinal.json survival.csv {SURVIVAL}": "--time does not apply to ordered classes",
+        "ordinal.json ordinal.csv --target stage --horizon 5": "--horizon does not apply",
+    }.items():
+        assert message in run(f"validate {line}", status=2).err

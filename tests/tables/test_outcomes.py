@@ -88,6 +88,7 @@ def test_samples_without_an_outcome_are_left_out(table, read):
         ({"t": ["12+", *TIMES[1:]]}, r"should hold numbers, but has '12\+' \(row 2"),
         ({"t": [20200131, 20211201] * 6}, "holds dates"),
         ({"status": ["1", ""] * 6}, "is empty in 6 samples with a time.*fill in 0"),
+        ({"status": TIMES}, "12 values.*whether the event happened"),
         ({"t": 0}, "no time above 0"),
         ({"status": 0}, r"no event.*'0' \(12\)"),
         ({"status": ""}, "is empty"),

@@ -3,8 +3,9 @@
 from pathlib import Path
 from typing import Annotated
 
-from tallyrule.cli.cohort_options import CohortOptions, worded
+from tallyrule.cli.cohort_options import CohortOptions, horizons_for, worded
 from tallyrule.cli.flags import (
+    HORIZON,
     OUTPUT,
     PLAIN,
     VALUE,
@@ -22,6 +23,7 @@ def recalibrate(
     intercept_only: Annotated[bool, PLAIN] = False,
     threshold: Annotated[float | None, VALUE] = None,
     risk_threshold: float | None = None,
+    horizon: Annotated[list[str] | None, HORIZON] = None,
     reading: CohortOptions | None = None,
 ) -> None:
     """Keep a rule's terms, fit its probabilities to labelled samples, and print the new card.
@@ -40,6 +42,8 @@ def recalibrate(
         Move the threshold to this total. Unless asked, it stays where it is.
     risk_threshold
         Move it to the lowest total whose probability is at least this, such as 0.1.
+    horizon
+        For survival, a time by which to give the risk; by default the rule's. Repeat it for more.
     """
     from tallyrule import validation
     from tallyrule.rule import load
@@ -48,6 +52,7 @@ def recalibrate(
     if output:
         check_writable(output, inputs=[rule, table, *reading.files, reading.rename])
     saved = load(rule)
+    horizons = horizons_for(saved, horizon)
     data = reading.read_cohort(table, [saved])
     note(*data.notes)
     with about(table):
@@ -58,6 +63,7 @@ def recalibrate(
             intercept_only=intercept_only,
             threshold=threshold,
             risk_threshold=risk_threshold,
+            horizons=horizons,
             cohort_name=table.name,
         )
     if output:

@@ -8,7 +8,7 @@ import numpy as np
 from tallyrule.errors import counted, listing
 from tallyrule.names import spaced
 from tallyrule.tables.dictionary.spellings import as_names, classes_as_asked
-from tallyrule.tables.labels.classes import named, tallied
+from tallyrule.tables.labels.classes import looks_measured, named, tallied
 from tallyrule.tables.labels.column import OutcomeColumn
 
 # Answers mean what the column's name asks. The words further down speak for themselves.
@@ -41,6 +41,11 @@ def events_of(column: OutcomeColumn, positive: object, timed: np.ndarray) -> tup
     counts = Counter(cell for cell in cells if cell and cell in words)
     if not counts:
         raise column.error("is empty, so no sample has an outcome.")
+    if looks_measured(counts):
+        raise column.error(
+            f"has {len(counts):,} values, such as {listing(counts, 3)}. For --event, give the "
+            "column that says whether the event happened, such as 1 or 0."
+        )
     if positive is None:
         chosen = _guessed(column, words, counts)
     else:
