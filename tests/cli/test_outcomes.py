@@ -113,8 +113,9 @@ def test_validate_and_recalibrate_read_what_the_rule_predicts(outcome, run):
     (rule := rule_for(outcome)).save("rule.json")
     X = samples()
     y = drawn(rule, X)
-    flags = f"{SURVIVAL} --horizon 1,3" if outcome == "survival" else f"--target {y.name}"
-    how = {"horizons": [1, 3]} if outcome == "survival" else {}
+    y.attrs["event"] = "death"
+    flags = f"{SURVIVAL} --horizon 2" if outcome == "survival" else f"--target {y.name}"
+    how = {"horizons": [2]} if outcome == "survival" else {}
     found = json.loads(run(f"validate rule.json {outcome}.csv {flags} --json").out)
     expected = json.loads(tallyrule.validate(rule, X, y, **how).to_json())
     assert found["intervals"] == expected["intervals"]
