@@ -3,23 +3,18 @@
 from collections.abc import Collection, Mapping, Sequence
 
 import numpy as np
-import pandas as pd
 
 from tallyrule.candidates.copies import originals
 from tallyrule.errors import InputError, listing
 from tallyrule.rule.samples import Samples
 from tallyrule.rule.terms import NO_WORDS, YES_WORDS
 from tallyrule.solver.matrices.canonical import scrambled
+from tallyrule.solver.runtime import kernel
 
 
 def ranked(numbers: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """The distinct values in order, and each row's position among them."""
-    # Hashing is the faster way while values repeat, and sorting once they hardly do.
-    if len(numbers) < 5000 or len(pd.unique(numbers[:5000])) < 2500:
-        ranks, values = pd.factorize(numbers, sort=True)
-        return np.asarray(values), ranks
-    known, ranks = ~np.isnan(numbers), np.full(len(numbers), -1)
-    values, ranks[known] = np.unique(numbers[known], return_inverse=True)
+    values, ranks = _ranked(numbers + 0.0, np.sort(numbers) + 0.0)  # adding 0 turns -0 into 0
     return values, ranks
 
 
@@ -63,3 +58,34 @@ def check_usable(names: Sequence[str], samples: Samples) -> None:
             f"No usable column among {listing(samples.names)}: each is constant, empty, or "
             "different in nearly every sample."
         )
+
+
+@kernel
+def _ranked(numbers: np.ndarray, ordered: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Find each number among the distinct ones, through a hash table. `ordered` is overwritten."""
+    count, last = 0, np.nan
+    for value in ordered:  # written without a branch, which could not be predicted
+        ordered[count] = value
+        count += (value != last) & (value == value)
+        last = value
+    values, size = ordered[:count].copy(), 64
+    while size < 4 * count:
+        size *= 2
+    keys, table, mask = values.view(np.uint64), np.zeros(size, np.uint32), np.uint64(size - 1)
+    for rank in range(count):
+        slot = _mixed(keys[rank]) & mask
+        while table[slot]:
+            slot = (slot + np.uint64(1)) & mask
+        table[slot] = rank + 1
+    ranks, bits = np.empty(len(numbers), np.int64), numbers.view(np.uint64)
+    for i in range(len(numbers)):
+        slot = _mixed(bits[i]) & mask
+        while table[slot] and keys[table[slot] - np.uint64(1)] != bits[i]:
+            slot = (slot + np.uint64(1)) & mask
+        ranks[i] = np.int64(table[slot]) - 1  # a gap is in no slot
+    return values, ranks
+
+
+@kernel
+def _mixed(bits: np.uint64) -> np.uint64:
+    return (bits ^ bits >> np.uint64(40)) * np.uint64(0x9E3779B97F4A7C15) >> np.uint64(32)

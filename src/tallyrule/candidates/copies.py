@@ -32,7 +32,7 @@ def keys_up_to_unit(matrix: Matrix, shifts: bool) -> np.ndarray:
 
     Such columns have the same ratios between their projections on random directions.
     """
-    probes = np.random.default_rng(0).standard_normal((3, matrix.shape[0]))
+    probes = np.random.default_rng(0).random((3, matrix.shape[0])) - 0.5
     if shifts:
         probes -= probes.mean(axis=1, keepdims=True)
     first, *others = (matrix.correlate(probe) for probe in probes)

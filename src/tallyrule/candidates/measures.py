@@ -45,8 +45,7 @@ def measures(
     offer: Offer,
     covariates: Sequence[Covariate] = (),
 ) -> Candidates:
-    X, names, sums = _usable_columns(samples, weight, offer)
-    lowest = X.min()
+    X, names, sums, lowest = _usable_columns(samples, weight, offer)
     if covariates:  # they are put in order with the features, so that the rows stay aligned
         X = _beside(X, np.column_stack([term.values(samples) for term in covariates]))
     data = canonical(X, y, weight, [*names, *(term.column for term in covariates)])
@@ -95,12 +94,12 @@ def measures(
 
 def _usable_columns(
     samples: Samples, weight: np.ndarray, offer: Offer
-) -> tuple[Any, list[str], dict[int, tuple[str, ...]]]:
-    """The features and then the clades' sums, with their names and each sum's members."""
+) -> tuple[Any, list[str], dict[int, tuple[str, ...]], float]:
+    """The features and then the clades' sums, with names, each sum's members and the least cell."""
     X, names = samples.matrix(offer.features), [*offer.features, *offer.clades]
     if offer.clades:
         X = _beside(X, _clade_sums(X, offer))
-    lows, highs = _flat(X.min(axis=0)), _flat(X.max(axis=0))
+    lows, highs = _ranges(X)
     # A sum of proportions can be constant but for rounding error.
     is_sum = np.arange(len(names)) >= len(offer.features)
     usable = highs - lows > 1e-6 * is_sum * highs
@@ -121,7 +120,8 @@ def _usable_columns(
             )
     if not usable.all():
         X, names = X[:, np.flatnonzero(usable)], [names[j] for j in np.flatnonzero(usable).tolist()]
-    return X, names, {j: offer.clades[names[j]] for j in np.flatnonzero(is_sum[usable]).tolist()}
+    sums = {j: offer.clades[names[j]] for j in np.flatnonzero(is_sum[usable]).tolist()}
+    return X, names, sums, lows[usable].min()
 
 
 def _clade_sums(X: Any, offer: Offer) -> Any:
@@ -176,5 +176,14 @@ def _only(matrix: Stored, wanted: np.ndarray) -> Stored:
     return matrix if wanted.all() else matrix.select(np.flatnonzero(wanted))
 
 
-def _flat(reduced: Any) -> np.ndarray:
-    return np.ravel(reduced.toarray() if sparse.issparse(reduced) else reduced)
+def _ranges(X: Any) -> tuple[np.ndarray, np.ndarray]:
+    """Each column's lowest and highest value."""
+    if sparse.issparse(X):
+        return np.ravel(X.min(axis=0).toarray()), np.ravel(X.max(axis=0).toarray())
+    # NumPy is slow along short lines, so rows are laid end to end first.
+    n_rows, n_columns = X.shape
+    joined = min(n_rows, 1 + 2000 // n_columns) if X.flags.c_contiguous else 1
+    whole = n_rows - n_rows % joined
+    long = X[:whole].reshape(-1, joined * n_columns)
+    ends = np.vstack([*(f(axis=0).reshape(joined, -1) for f in (long.min, long.max)), X[whole:]])
+    return ends.min(axis=0), ends.max(axis=0)

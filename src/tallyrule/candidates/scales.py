@@ -9,6 +9,7 @@ import numpy as np
 from tallyrule.decimals import significant
 from tallyrule.rule.terms import Log, Measure, Presence, Raw, Standard
 from tallyrule.solver.matrices.matrix import DenseMatrix, SparseMatrix
+from tallyrule.solver.runtime import kernel
 
 Scale = Literal["auto", "log", "raw", "presence", "standard"]
 SCALES = ("auto", "log", "raw", "presence", "standard")
@@ -25,7 +26,11 @@ def suitable_scale(matrix: Stored) -> Scale:
     if isinstance(matrix, SparseMatrix):
         return "presence" if (matrix.by_column.data == 1).all() else "log"
     glance = matrix.by_column[:300, :1000].astype(np.float64)
-    if np.isin(glance, (0, 1)).all() and np.isin(matrix.by_column, (0, 1)).all():
+    if (
+        glance.max() <= 1
+        and np.isin(glance, (0, 1)).all()
+        and np.isin(matrix.by_column, (0, 1)).all()
+    ):
         return "presence"
     means = glance.mean(axis=1)
     centred = glance - means[:, None]
@@ -43,9 +48,9 @@ def half_detection_limit(matrix: Stored) -> float:
     Their minimum would sink as samples are added, and one stray value could set it.
     """
     cells = _cells(matrix)
-    parts = np.array_split(cells.reshape(-1), 1 + cells.size // 1_000_000)
-    above_zero = np.concatenate([part[part > 0][:: len(parts)].copy() for part in parts])
-    limit = np.partition(above_zero, len(above_zero) // 100)[len(above_zero) // 100]
+    above_zero = _some_above_zero(cells.reshape(-1), 1 + cells.size // 1_000_000)
+    above_zero.partition(len(above_zero) // 100)
+    limit = above_zero[len(above_zero) // 100]
     # Rounded twice, so that percent and fractions of one table give the same digit.
     return max(significant(significant(limit / 2, 5) * 1.000001, 1), 1e-300)
 
@@ -92,9 +97,11 @@ def _as_presence(matrix: Stored) -> tuple[TermMaker, Any]:
 def _as_logs(matrix: Stored, pseudocount: float) -> tuple[TermMaker, Any]:
     """`log(x + p)` is stored as `log(1 + x / p)`, so that zeros stay zeros."""
     cells = _cells(matrix)
-    cells /= pseudocount
-    cells += 1
-    np.log(cells, out=cells)
+    # In parts, which stay in the cache.
+    for part in np.array_split(cells, min(len(cells), 1 + cells.size // 50_000)):
+        part /= pseudocount
+        part += 1
+        np.log(part, out=part)
     return lambda _, name, points: Log(name, points, pseudocount), math.log(pseudocount)
 
 
@@ -105,8 +112,8 @@ def _as_standard(matrix: Stored, share: np.ndarray) -> tuple[TermMaker, Any]:
     if isinstance(matrix, SparseMatrix):
         variances = np.maximum(values.power(2) @ share - exact_means**2, 1e-12 * exact_means**2)
     else:
-        variances = [(share * (v - m) ** 2).sum() for v, m in zip(values, exact_means, strict=True)]
-    spreads = np.array([significant(math.sqrt(variance), 3) or 1.0 for variance in variances])
+        variances = matrix.variances(share)
+    spreads = np.array([significant(spread, 3) or 1.0 for spread in np.sqrt(variances).tolist()])
     # A mean needs no more decimals than the spread has.
     places = (2 - np.floor(np.log10(spreads))).astype(int).tolist()
     means = np.array([round(m, p) for m, p in zip(exact_means.tolist(), places, strict=True)])
@@ -117,8 +124,7 @@ def _as_standard(matrix: Stored, share: np.ndarray) -> tuple[TermMaker, Any]:
     if isinstance(matrix, SparseMatrix):
         values.data /= np.repeat(spreads, np.diff(values.indptr))
         return make, -means / spreads
-    values -= means[:, None]
-    values /= spreads[:, None]
+    _standardise(values, means, spreads)
     return make, 0
 
 
@@ -128,3 +134,23 @@ def _cells(matrix: Stored) -> np.ndarray:
         return matrix.by_column.data
     matrix.by_column = matrix.by_column.astype(np.float64, copy=False)
     return matrix.by_column
+
+
+@kernel
+def _some_above_zero(cells: np.ndarray, step: int) -> np.ndarray:
+    """One in `step` of the values above zero."""
+    found, count, wait = np.empty(len(cells) // step + 2), 0, 0
+    for value in cells:  # written without a branch, which could not be predicted
+        found[count] = value
+        due = (value > 0) & (wait == 0)
+        count += due
+        wait += step * due - (value > 0)
+    return found[:count]
+
+
+@kernel
+def _standardise(by_column: np.ndarray, means: np.ndarray, spreads: np.ndarray) -> None:
+    for j in range(len(by_column)):
+        column, mean, spread = by_column[j], means[j], spreads[j]
+        for i in range(len(column)):
+            column[i] = (column[i] - mean) / spread

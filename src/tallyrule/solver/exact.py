@@ -8,7 +8,7 @@ from tallyrule.solver.choices import Choices
 from tallyrule.solver.highs import INFINITY, Program, Status
 from tallyrule.solver.losses.hinge import HingeFit
 from tallyrule.solver.problem import TIE
-from tallyrule.solver.relaxation.column_generation import DualBound
+from tallyrule.solver.relaxation.bound import DualBound
 from tallyrule.solver.runtime import Deadline
 
 # The starting rule is nearly always optimal or close to it, so primal heuristics are turned off.

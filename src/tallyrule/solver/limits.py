@@ -2,9 +2,11 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
+
+from tallyrule.solver.runtime import kernel
 
 
 class Quota(NamedTuple):
@@ -49,6 +51,13 @@ class Limits:
         return np.repeat(np.arange(len(sizes)), sizes), columns
 
     @cached_property
+    def quotas_by_column(self) -> tuple[np.ndarray, np.ndarray]:
+        """Where each column's quotas start in the second array, which lists them all in turn."""
+        quota, column = self.memberships
+        counts = np.bincount(column + 1, minlength=len(self.lower) + 1)
+        return np.cumsum(counts), quota[np.argsort(column, kind="stable")]
+
+    @cached_property
     def least(self) -> np.ndarray:
         return np.array([quota.least for quota in self.quotas], dtype=int)
 
@@ -85,42 +94,104 @@ class Limits:
         return caps
 
     def allows(self, coef: np.ndarray) -> bool:
-        used = np.flatnonzero(coef)
-        if len(used) > self.room or (self.balanced and coef.sum() != 0):
-            return False
-        if ((coef[used] < self.lower[used]) | (coef[used] > self.upper[used])).any():
-            return False
-        if self.trends:
-            slopes = np.sign(coef[used]) * self.trends.direction[used]
-            sources = self.trends.source[used]
-            if set(sources[slopes > 0].tolist()) & set(sources[slopes < 0].tolist()):
-                return False
-        if not self.quotas:
-            return True
-        usage = self.usage(coef)
-        return bool(((self.least <= usage) & (usage <= self.most)).all())
+        return bool(_allows(coef, *self._as_arrays))
 
     def addable_range(self, coef: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """For each column, the lowest and highest weight with which it can be added to `coef`.
 
         `coef` is an allowed rule, perhaps with one term dropped. Both are 0 if it cannot be added.
         """
-        used = np.flatnonzero(coef)
-        addable = np.full(len(coef), len(used) < self.room)
-        addable[used] = False
-        if self.quotas:
-            usage = self.usage(coef)
-            short = usage < self.least
-            addable &= self.sum_by_column(usage >= self.most) == 0
-            if short.any():
-                addable &= self.sum_by_column(short) == short.sum()
-        low, high = self.lower * addable, self.upper * addable
-        if self.balanced:
-            low, high = low * (coef.sum() == 1), high * (coef.sum() == -1)
-        if self.trends:
-            source, direction = self.trends
-            trend = np.zeros(source[-1] + 1, dtype=int)
-            np.add.at(trend, source[used], coef[used] * direction[used])
-            wanted = trend[source] * direction
-            low, high = low * (wanted <= 0), high * (wanted >= 0)
+        low, high = _addable_range(coef, *self._as_arrays)
         return low, high
+
+    @cached_property
+    def _as_arrays(self) -> tuple[Any, ...]:
+        """What the kernels below take. Searches ask them thousands of times."""
+        trends = self.trends or (np.zeros(len(self.lower), dtype=int),) * 2
+        arrays = self.lower, self.upper, *self.quotas_by_column, self.least, self.most, *trends
+        whole = (np.ascontiguousarray(array, dtype=np.int64) for array in arrays)
+        return int(self.room), bool(self.balanced), *whole
+
+
+@kernel
+def _allows(
+    coef: np.ndarray,
+    room: int,
+    balanced: bool,
+    lower: np.ndarray,
+    upper: np.ndarray,
+    starts: np.ndarray,
+    quotas: np.ndarray,
+    least: np.ndarray,
+    most: np.ndarray,
+    source: np.ndarray,
+    direction: np.ndarray,
+) -> bool:
+    n_terms, total, usage, trend = _tallies(coef, starts, quotas, len(most), source, direction)
+    for j in range(len(coef)):
+        if coef[j] and not (
+            lower[j] <= coef[j] <= upper[j] and coef[j] * direction[j] * trend[source[j]] >= 0
+        ):
+            return False
+    for q in range(len(most)):
+        if not least[q] <= usage[q] <= most[q]:
+            return False
+    return n_terms <= room and not (balanced and total != 0)
+
+
+@kernel
+def _addable_range(
+    coef: np.ndarray,
+    room: int,
+    balanced: bool,
+    lower: np.ndarray,
+    upper: np.ndarray,
+    starts: np.ndarray,
+    quotas: np.ndarray,
+    least: np.ndarray,
+    most: np.ndarray,
+    source: np.ndarray,
+    direction: np.ndarray,
+) -> tuple[np.ndarray, np.ndarray]:
+    n_terms, total, usage, trend = _tallies(coef, starts, quotas, len(most), source, direction)
+    down = n_terms < room and (total == 1 or not balanced)
+    up = n_terms < room and (total == -1 or not balanced)
+    low, high = np.empty_like(lower), np.empty_like(upper)
+    for j in range(len(coef)):
+        low[j], high[j] = lower[j] * (down & (coef[j] == 0)), upper[j] * (up & (coef[j] == 0))
+    n_short = 0
+    for q in range(len(most)):
+        n_short += usage[q] < least[q]
+    for j in range(len(coef) if len(most) or len(trend) > 1 or trend[0] else 0):
+        # It must be in every quota that is short, and in none that is full.
+        unmet, full = n_short, False
+        for cell in range(starts[j], starts[j + 1]):
+            unmet -= usage[quotas[cell]] < least[quotas[cell]]
+            full |= usage[quotas[cell]] >= most[quotas[cell]]
+        wanted = trend[source[j]] * direction[j]
+        low[j] *= (unmet == 0) & (not full) & (wanted <= 0)
+        high[j] *= (unmet == 0) & (not full) & (wanted >= 0)
+    return low, high
+
+
+@kernel
+def _tallies(
+    coef: np.ndarray,
+    starts: np.ndarray,
+    quotas: np.ndarray,
+    n_quotas: int,
+    source: np.ndarray,
+    direction: np.ndarray,
+) -> tuple[int, int, np.ndarray, np.ndarray]:
+    """The number of terms, their sum, each quota's usage, and which way each input's terms go."""
+    n_terms = total = 0
+    usage = np.zeros(n_quotas, np.int64)
+    trend = np.zeros(source[-1] + 1 if len(source) else 1, np.int64)
+    for j in range(len(coef)):
+        if coef[j]:
+            n_terms, total = n_terms + 1, total + coef[j]
+            if direction[j]:
+                trend[source[j]] = coef[j] * direction[j]
+            for cell in range(starts[j], starts[j + 1]):
+                usage[quotas[cell]] += 1
+    return n_terms, total, usage, trend

@@ -10,8 +10,9 @@ import math
 import numpy as np
 
 from tallyrule.solver.choices import Choices, both_signs, top_k
-from tallyrule.solver.losses.deviance import fit_link
+from tallyrule.solver.losses.deviance import fit_link, tallied
 from tallyrule.solver.losses.hinge import HingeFit
+from tallyrule.solver.matrices.binned import BinnedMatrix
 from tallyrule.solver.polishing import improvements
 from tallyrule.solver.problem import Problem
 from tallyrule.solver.runtime import Deadline
@@ -87,10 +88,11 @@ def _error(fit: HingeFit) -> float:
 
 def _log_loss(fit: HingeFit) -> float:
     """The labels' total log loss under the best logistic map of the rule's scores."""
-    share, positive, size = fit.problem.share, fit.problem.y > 0, fit.problem.effective_size
-    standard = fit.scores / (_std(fit.scores, share) or 1)
-    link = fit_link(standard, share * positive, share * ~positive, 1e-4 / size)
-    return link.risk * size
+    scores, by_class, size = fit.scores, fit.problem.share_by_class, fit.problem.effective_size
+    if isinstance(fit.problem.matrix, BinnedMatrix):  # a count of items has few values
+        scores, *by_class = tallied(scores.astype(np.int64), by_class)
+    standard = scores / (_std(scores, by_class[0] + by_class[1]) or 1)
+    return fit_link(standard, by_class[0], by_class[1], 1e-4 / size).risk * size
 
 
 def _std(scores: np.ndarray, share: np.ndarray) -> float:

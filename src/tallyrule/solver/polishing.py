@@ -62,7 +62,7 @@ def improvements(fit: F, deadline: Deadline) -> Iterator[F]:
             break
         if better:
             # After a move, every slot must be tried again, except the one that was just filled.
-            settled = set(np.flatnonzero((better.coef != fit.coef) & (better.coef != 0)).tolist())
+            settled = {j for j in (better.coef != fit.coef).nonzero()[0].tolist() if better.coef[j]}
             fit = better
             yield fit
 

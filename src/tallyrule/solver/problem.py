@@ -36,6 +36,12 @@ class Problem:
         return self.weight / np.bincount(side, self.weight)[side]
 
     @cached_property
+    def share_by_class(self) -> np.ndarray:
+        """The rows' shares in the class +1, and then in -1. A label in between splits its row."""
+        positive = self.share * (1 + self.y) / 2
+        return np.array([positive, self.share - positive])
+
+    @cached_property
     def centres(self) -> np.ndarray:
         """Each column's weighted mean, which an intercept can absorb. Zeros if there is none."""
         if not self.fit_intercept:

@@ -40,14 +40,7 @@ def _softened(problem: Problem) -> Problem:
     matrix = problem.matrix
     assert isinstance(matrix, BinnedMatrix)
     target = OWN_LABEL * (problem.y > 0) + (1 - OWN_LABEL) * _probabilities(problem, matrix)
-    # Each row stands once in each class, with that class's part of its weight.
-    return replace(
-        problem,
-        matrix=matrix.take(np.tile(np.arange(len(target)), 2)),
-        y=np.repeat([1.0, -1.0], len(target)),
-        weight=np.concatenate([target, 1 - target]) * np.tile(problem.share, 2),
-        n_samples=problem.effective_size,
-    )
+    return replace(problem, y=2 * target - 1)
 
 
 def pruned(fit: LogisticFit) -> LogisticFit:

@@ -4,7 +4,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from tallyrule.solver.problem import TIE
 from tallyrule.solver.runtime import kernel
+
+# A Newton step seldom foresees less of a gain than one part in this many.
+OPTIMISM = 1.5
 
 
 class Link(NamedTuple):
@@ -58,7 +62,7 @@ def _fit_link(
                 z = a * x + b
                 tail = np.exp(-abs(z))
                 p = (1.0 if z > 0 else tail) / (1 + tail)
-                risk += weight * (max(z, 0.0) + np.log1p(tail)) - positives[i] * z
+                risk += weight * (max(z, 0.0) + np.log(1 + tail)) - positives[i] * z
                 residual, variance = weight * p - positives[i], weight * p * (1 - p)
                 g_a, g_b = g_a + residual * x, g_b + residual
                 h_aa, h_ab, h_bb = h_aa + variance * x * x, h_ab + variance * x, h_bb + variance
@@ -69,9 +73,32 @@ def _fit_link(
         determinant = h_aa * h_bb - h_ab * h_ab
         slope_step = (h_ab * g_b - h_bb * g_a) / determinant
         level_step = (h_ab * g_a - h_aa * g_b) / determinant
-        if not -(g_a * slope_step + g_b * level_step) > 1e-13:
+        decrement = -(g_a * slope_step + g_b * level_step)
+        if not decrement > 1e-10:
+            if decrement > 0:  # so near the optimum, the last step needs no checking
+                best, slope, level = best - decrement / 2, slope + slope_step, level + level_step
             break
     return best, slope, level - slope * mean
+
+
+@kernel
+def tallied(scores: np.ndarray, by_class: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Every total from the lowest whole score to the highest, and each class's share at each.
+
+    `by_class` has each row's share in the positive class, and then in the negative one.
+    """
+    lowest = highest = scores[0]
+    for i in range(len(scores)):
+        lowest, highest = min(lowest, scores[i]), max(highest, scores[i])
+    n = highest - lowest + 1
+    totals, positives, negatives = np.empty(n), np.zeros(n), np.zeros(n)
+    for t in range(n):
+        totals[t] = lowest + t
+    for i in range(len(scores)):
+        cell = np.uint64(scores[i] - lowest)
+        positives[cell] += by_class[0, i]
+        negatives[cell] += by_class[1, i]
+    return totals, positives, negatives
 
 
 @kernel
@@ -79,35 +106,71 @@ def best_points(
     block: np.ndarray,
     low: np.ndarray,
     high: np.ndarray,
-    cells: np.ndarray,
-    share: np.ndarray,
+    scores: np.ndarray,
+    by_class: np.ndarray,
     totals: np.ndarray,
+    positives: np.ndarray,
+    negatives: np.ndarray,
     norm: float,
     ridge: float,
+    base: float,
     slope: float,
     intercept: float,
-) -> tuple[np.ndarray, np.ndarray]:
-    """For each 0/1 row of `block`, the best points from `low` to `high`, and the risk with them.
+    goal: float,
+) -> tuple[int, int, float]:
+    """Which 0/1 row of `block` to add, its points from `low` to `high`, and the risk with it.
 
-    A sample's cell is twice the position of its score in `totals`, plus 1 if it is positive.
-    The penalty is `ridge × (norm + points²)`. Newton's method starts at `slope` and `intercept`.
+    `base` is the risk without any, at `slope` and `intercept`. The penalty is
+    `ridge × (norm + points²)`. Rows that are far from reaching `goal` are passed over.
     """
-    points, risks = np.zeros(len(block), dtype=np.int64), np.full(len(block), np.inf)
-    n = len(totals)
-    scores, tally = np.empty(2 * n), np.empty((2, 2 * n))
+    n, lowest = len(totals), int(totals[0])
+    # The first half of each is for the samples without the item, and the second for those with it.
+    moved, ill, well = np.empty(2 * n), np.empty(2 * n), np.empty(2 * n)
+    chances, ticked = np.empty(n), np.empty(len(scores) + 1, np.uint32)
+    h_aa, h_ab, h_bb = ridge * norm + 1e-12, 0.0, 1e-12
+    for t in range(n):
+        chances[t] = p = 1 / (1 + np.exp(-slope * totals[t] - intercept))
+        variance = (positives[t] + negatives[t]) * p * (1 - p)
+        h_aa, h_ab = h_aa + variance * totals[t] ** 2, h_ab + variance * totals[t]
+        h_bb += variance
+    best = -1, 0, np.inf
     for j in range(len(block)):
-        tally.fill(0)
-        for i in range(len(cells)):
-            tally[cells[i] & 1, (cells[i] >> 1) + n * block[j, i]] += share[i]
-        for sign in (1, -1):
-            a, b, last = slope, intercept, np.inf
-            for step in range(sign, (high[j] if sign > 0 else low[j]) + sign, sign):
+        count = np.uint32(0)
+        for i in range(len(scores)):  # written without a branch, which could not be predicted
+            ticked[count] = i
+            count += np.uint32(block[j, i])
+        ill[:], well[:] = 0, 0
+        for i in ticked[:count]:
+            cell = np.uint64(n + scores[i] - lowest)
+            ill[cell] += by_class[0, i]
+            well[cell] += by_class[1, i]
+        # A Newton step in the item's log odds c, with the slope a and the intercept b refitted.
+        pull = h_ac = h_bc = 0.0
+        for t in range(n):
+            ill[t], well[t] = positives[t] - ill[n + t], negatives[t] - well[n + t]
+            weight, p = ill[n + t] + well[n + t], chances[t]
+            pull += ill[n + t] - weight * p
+            h_ac, h_bc = h_ac + weight * p * (1 - p) * totals[t], h_bc + weight * p * (1 - p)
+        shared = h_bb * h_ac**2 - 2 * h_ab * h_ac * h_bc + h_aa * h_bc**2
+        odds = pull / max(h_bc + ridge - shared / (h_aa * h_bb - h_ab**2), ridge)
+        if slope > 0 and base - OPTIMISM * pull * odds / 2 > min(goal, best[2]) + 1e-9:
+            continue
+
+        sign = 1 if high[j] > 0 and (pull >= 0 or low[j] == 0) else -1
+        most = high[j] if sign > 0 else -low[j]
+        first = int(min(max(np.rint(sign * odds / slope), 1), most)) if slope > 0 else 1
+        size, least = first, np.inf
+        # The risk has one valley in the points, so walk down to it, on either side of the guess.
+        for stride in (-1, 1):
+            a, b, tried = slope, intercept, first + (stride > 0)
+            while 1 <= tried <= most and (stride < 0 or size == first):
                 for t in range(n):
-                    scores[t], scores[n + t] = totals[t], totals[t] + step
-                risk, a, b = _fit_link(scores, tally[1], tally[0], ridge * (norm + step**2), a, b)
-                if risk < risks[j] - 1e-12:
-                    points[j], risks[j] = step, risk
-                if risk >= last - 1e-12:  # the risk has stopped falling, so try no larger size
+                    moved[t], moved[n + t] = totals[t], totals[t] + sign * tried
+                risk, a, b = _fit_link(moved, ill, well, ridge * (norm + tried**2), a, b)
+                if risk >= least - stride * 1e-12:
                     break
-                last = risk
-    return points, risks
+                size, least, tried = tried, risk, tried + stride
+                first = size if stride > 0 else first
+        if least < best[2] - TIE:
+            best = j, sign * size, least
+    return best

@@ -8,7 +8,8 @@ from tallyrule.solver.problem import TIE, Problem
 from tallyrule.solver.runtime import in_parts, kernel, summing_kernel
 
 # Work allowed for one replacement, in cells read. Small problems are searched in full.
-SCREENING_CELLS = 4_000_000
+SCREENING_CELLS = 500_000
+FEWEST_SCREENED = 24
 REFITTING_CELLS = 2_000
 # With this many rows, refitting the intercept is costly and seldom beats just shifting it.
 MANY_ROWS = 200_000
@@ -37,13 +38,16 @@ class HingeFit:
         scores = self.scores + step * self.problem.matrix.column(column)
         return HingeFit(self.problem, self.margin, coef, scores)
 
+    def duals(self) -> np.ndarray:
+        """Each row's dual variable × label."""
+        problem = self.problem
+        rows = self.scores, problem.y, problem.share
+        return _duals(*rows, self.margin, self.intercept, problem.fit_intercept)
+
     @cached_property
     def gradient(self) -> np.ndarray:
         """A subgradient of the risk in the weights. By convexity, it bounds any move's gain."""
-        problem = self.problem
-        rows = self.scores, problem.y, problem.share
-        duals = _duals(*rows, self.margin, self.intercept, problem.fit_intercept)
-        return problem.matrix.correlate(duals) / -self.margin
+        return self.problem.matrix.correlate(self.duals()) / -self.margin
 
     def best_replacement(
         self, dropped: int | None, low: np.ndarray, high: np.ndarray, may_shrink: bool, goal: float
@@ -51,14 +55,11 @@ class HingeFit:
         """See `polishing.Fit`."""
         # By convexity, dropping the term leaves at least this risk, and an addition can bring that
         # below the goal only if its gradient is steep enough.
-        change = 0.0 if dropped is None else -self.gradient[dropped] * self.coef[dropped]
-        least = self.risk + change
-        needed = least - goal
-        up, down = (high > 0) & (self.gradient < -needed), (low < 0) & (self.gradient > needed)
-        if dropped is not None:  # it may come back with the other sign
-            up[dropped] = high[dropped] > 0 > self.coef[dropped]
-            down[dropped] = low[dropped] < 0 < self.coef[dropped]
-        columns = np.concatenate([up.nonzero()[0], down.nonzero()[0]])
+        slot, weight = (-1, 0) if dropped is None else (dropped, self.coef[dropped])
+        least = self.risk - self.gradient[slot] * weight
+        columns, signs, lower_bounds = _steep_moves(
+            self.gradient, low, high, slot, weight, least, goal
+        )
         may_shrink = may_shrink and least <= goal + 2 * TIE
         if not may_shrink and not len(columns):
             return None
@@ -66,18 +67,18 @@ class HingeFit:
         base = self if dropped is None else self.changed(dropped, 0)
         if may_shrink and base.risk <= goal + 2 * TIE:
             return base
-        signs = np.ones(len(columns))
-        signs[np.count_nonzero(up) :] = -1
         tall = len(self.scores) >= MANY_ROWS and self.problem.matrix.density == 1
         if tall and len(columns) <= 128:
             # Rows are in random order, so the first sixteenth is a fair sample to rank moves on.
             shortlist = _lowest(base._screened(columns, signs, len(self.scores) // 16), 4)
         else:
-            lower_bounds = np.maximum(
-                least + signs * self.gradient[columns], base.risk + signs * base.gradient[columns]
-            )
-            shortlist = _lowest(lower_bounds, max(32, SCREENING_CELLS // len(self.scores)))
-            shortlist = shortlist[lower_bounds[shortlist] < goal]
+            if base is not self:
+                gains = self.problem.matrix.correlate_some(base.duals(), columns) / self.margin
+                lower_bounds = np.maximum(lower_bounds, base.risk - signs * gains)
+            shortlist = (lower_bounds < goal).nonzero()[0]
+            most = max(FEWEST_SCREENED, SCREENING_CELLS // len(self.scores))
+            if len(shortlist) > most:
+                shortlist = shortlist[_lowest(lower_bounds[shortlist], most)]
         return base._best_addition(columns[shortlist], signs[shortlist], goal)
 
     def _screened(self, columns: np.ndarray, signs: np.ndarray, n_rows: int) -> np.ndarray:
@@ -111,7 +112,7 @@ class HingeFit:
             block, positions = problem.matrix.block(columns[best])
             rows = self.scores, problem.y, problem.share
             _refitted_risks_after(block, positions, signs[best], *rows, self.margin, risks)
-        winner = int(np.argmax(risks <= risks.min() + TIE))
+        winner = int((risks <= risks.min() + TIE).argmax())
         if risks[winner] >= goal:
             return None
         return self.changed(columns[best[winner]], int(signs[best[winner]]))
@@ -121,13 +122,35 @@ def _lowest(values: np.ndarray, count: int) -> np.ndarray:
     """The positions of the `count` lowest values, in rising order of position."""
     if len(values) <= count:
         return np.arange(len(values))
-    return np.sort(np.argsort(np.rint(values / TIE), kind="stable")[:count])
+    return np.sort(np.rint(values / TIE).argsort(kind="stable")[:count])
 
 
 def _intercept(problem: Problem, margin: float, scores: np.ndarray, tie_break: float) -> float:
     if not problem.fit_intercept:
         return 0.0
     return float(_best_intercept(scores, problem.y, problem.share, margin, tie_break))
+
+
+@kernel
+def _steep_moves(
+    gradient: np.ndarray,
+    low: np.ndarray,
+    high: np.ndarray,
+    dropped: int,
+    weight: int,
+    least: float,
+    goal: float,
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The columns and signs whose lower bound is under the goal, and those bounds."""
+    size, count = 2 * len(low) + 1, 0
+    columns, signs, bounds = np.empty(size, np.int64), np.empty(size), np.empty(size)
+    for sign, reach in ((1, high), (-1, low)):
+        for j in range(len(low)):
+            bound = least + sign * gradient[j]
+            if bound < goal and reach[j] and not (j == dropped and sign * weight > 0):
+                columns[count], signs[count], bounds[count] = j, sign, bound
+                count += 1
+    return columns[:count], signs[:count], bounds[:count]
 
 
 @summing_kernel

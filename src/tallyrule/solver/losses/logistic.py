@@ -7,10 +7,11 @@ total. One pass tallies that, and fitting the scale and intercept then costs nex
 from functools import cached_property
 
 import numpy as np
+from scipy.special import expit
 
-from tallyrule.solver.choices import top_k
-from tallyrule.solver.losses.deviance import best_points, fit_link
+from tallyrule.solver.losses.deviance import best_points, fit_link, tallied
 from tallyrule.solver.problem import TIE, Problem
+from tallyrule.solver.runtime import kernel
 
 # The precision of a normal prior on each term's log odds ratio. It keeps the scale finite when
 # the classes separate, and fades as samples grow.
@@ -23,15 +24,11 @@ class LogisticFit:
 
     def __init__(self, problem: Problem, coef: np.ndarray, scores: np.ndarray) -> None:
         self.problem, self.coef, self.scores = problem, coef, scores
-        lowest = scores.min()
-        self._cells = 2 * (scores - lowest) + (problem.y > 0)
-        self._totals = np.arange(lowest, scores.max() + 1, dtype=np.float64)
-        tally = np.bincount(self._cells, problem.share, 2 * len(self._totals))
-        self._negatives, self._positives = tally.reshape(-1, 2).T.copy()
-        self._norm, self._ridge = float(coef @ coef), RIDGE / problem.effective_size
-        self.link = fit_link(
-            self._totals, self._positives, self._negatives, self._ridge * self._norm
+        self._tally: tuple[np.ndarray, np.ndarray, np.ndarray] = tallied(
+            scores, problem.share_by_class
         )
+        self._norm, self._ridge = float(coef @ coef), RIDGE / problem.effective_size
+        self.link = fit_link(*self._tally, self._ridge * self._norm)
         self.risk = self.link.risk
 
     @classmethod
@@ -46,7 +43,7 @@ class LogisticFit:
     @cached_property
     def least_loss(self) -> float:
         """The mean log loss at the scale that is best without the prior."""
-        return fit_link(self._totals, self._positives, self._negatives, 1e-6 * self._ridge).risk
+        return fit_link(*self._tally, 1e-6 * self._ridge).risk
 
     def changed(self, column: int, weight: int) -> "LogisticFit":
         coef = self.coef.copy()
@@ -61,56 +58,71 @@ class LogisticFit:
     ) -> "LogisticFit | None":
         """See `polishing.Fit`."""
         base = self if dropped is None else self.changed(dropped, 0)
-        columns = top_k(base._estimated_gains(low, high), low < high, SHORTLIST)
-        if dropped is not None and dropped not in columns:
-            columns = np.append(columns, dropped)  # it may come back with other points
-        points, risks = best_points(
-            self.problem.matrix.block(columns)[0],
-            low[columns],
-            high[columns],
-            base._cells,
-            self.problem.share,
-            base._totals,
-            base._norm,
-            base._ridge,
-            base.link.slope,
-            base.link.intercept,
-        )
-        least = risks.min(initial=np.inf)
+        problem, link = self.problem, base.link
+        totals = base._tally[0]
+        chances = expit(link.slope * totals + link.intercept)
+        moments = moments_at(chances, base.scores, int(totals[0]), problem.share_by_class)
+        slopes = derivatives(problem, moments)
+        # The dropped term goes first, since it is the one to beat. It may get other points.
+        columns = _shortlist(*slopes, low, high, link.slope, -1 if dropped is None else dropped)
+        block = problem.matrix.block(columns)[0]
+        rule = base.scores, problem.share_by_class, *base._tally, base._norm, base._ridge, *link
+        winner, points, least = best_points(block, low[columns], high[columns], *rule, goal)
         if may_shrink and base.risk <= min(goal + 2 * TIE, least + TIE):
             return base
         # A gain must be well above the error of Newton's method, or the search could cycle.
-        if least >= goal - 1e-9:
-            return None
-        winner = int(np.argmax(risks <= least + TIE))
-        return base.changed(columns[winner], points[winner])
-
-    @cached_property
-    def _derivatives(self) -> tuple[np.ndarray, np.ndarray]:
-        p = 1 / (1 + np.exp(-(self.link.slope * self._totals + self.link.intercept)))
-        residual = np.column_stack([-p, 1 - p]).ravel()[self._cells]
-        return derivatives(self.problem, residual)
-
-    def _estimated_gains(self, low: np.ndarray, high: np.ndarray) -> np.ndarray:
-        """A second-order estimate of what adding each column would gain, with its best points."""
-        gradient, hessian = self._derivatives
-        step = -gradient / hessian
-        if self.link.slope > 0:
-            size = np.maximum(np.rint(np.abs(step) / self.link.slope), 1)
-            points = np.clip(np.copysign(size, step), low, high)
-            step = np.where(points == 0, low + high, points) * self.link.slope
-        else:
-            step *= np.where(step > 0, high, low) != 0
-        return -step * (gradient + hessian * step / 2)
+        return base.changed(columns[winner], points) if least < goal - 1e-9 else None
 
 
-def derivatives(problem: Problem, residual: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def derivatives(problem: Problem, moments: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """The gradient and Hessian diagonal in each column's log odds, with the intercept profiled out.
 
-    `residual` is each sample's label, as 0 or 1, less its probability.
+    `moments` has each row's weighted residual as its real part, and its variance as the other.
     """
-    weighted, size = problem.share * residual, np.abs(residual)
-    variance = np.abs(weighted) * (1 - size)
-    inside = problem.matrix.correlate(variance)
-    hessian = inside * (1 - inside / (variance.sum() + 1e-300))
-    return -problem.matrix.correlate(weighted), hessian + RIDGE / problem.effective_size
+    sums, ridge = problem.matrix.correlate(moments), RIDGE / problem.effective_size
+    inside = sums.imag
+    return -sums.real, inside * (1 - inside / (moments.sum().imag + 1e-300)) + ridge
+
+
+@kernel
+def moments_at(
+    chances: np.ndarray, scores: np.ndarray, lowest: int, by_class: np.ndarray
+) -> np.ndarray:
+    """What `derivatives` takes, given the probability at each whole score from `lowest` up."""
+    moments = np.empty(len(scores), np.complex128)
+    for i in range(len(scores)):
+        p = chances[np.uint64(scores[i] - lowest)]
+        expected = (by_class[0, i] + by_class[1, i]) * p
+        moments[i] = complex(by_class[0, i] - expected, expected * (1 - p))
+    return moments
+
+
+@kernel
+def _shortlist(
+    gradient: np.ndarray,
+    hessian: np.ndarray,
+    low: np.ndarray,
+    high: np.ndarray,
+    slope: float,
+    first: int,
+) -> np.ndarray:
+    """`first`, and the columns whose best points would gain most, to second order."""
+    columns, gains = np.empty(SHORTLIST + 2, np.int64), np.empty(SHORTLIST + 2)
+    count = int(first >= 0 and low[first] < high[first])
+    columns[0], gains[0], most = first, np.inf, SHORTLIST + count
+    for j in range(len(low)):
+        if low[j] == high[j] or j == first:
+            continue
+        step = -gradient[j] / hessian[j]
+        reach = high[j] if step > 0 else low[j]
+        if slope > 0:
+            size = min(max(np.rint(abs(step) / slope), 1), abs(reach))
+            step = slope * (np.copysign(size, step) if reach else low[j] + high[j])
+        elif not reach:
+            step = 0.0
+        gain, place = -step * (gradient[j] + hessian[j] * step / 2), count
+        while place and gain > gains[place - 1] + TIE:
+            columns[place], gains[place] = columns[place - 1], gains[place - 1]
+            place -= 1
+        columns[place], gains[place], count = j, gain, min(count + 1, most)
+    return columns[:count]

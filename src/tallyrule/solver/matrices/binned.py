@@ -1,9 +1,11 @@
 """A 0/1 matrix whose columns are sets of bins, stored as one bin code per input column."""
 
+from functools import cached_property
+
 import numpy as np
 
 from tallyrule.solver.matrices.matrix import Matrix
-from tallyrule.solver.runtime import in_parts, kernel, summing_kernel
+from tallyrule.solver.runtime import in_parts, kernel
 
 
 class BinnedMatrix(Matrix):
@@ -23,15 +25,39 @@ class BinnedMatrix(Matrix):
         return block, np.arange(len(columns))
 
     def correlate(self, vector: np.ndarray) -> np.ndarray:
-        histograms = np.zeros((len(self.codes), self.members.shape[1]))
-        in_parts(
-            lambda part: _fill_histograms(self.codes[part], vector, histograms[part]),
-            len(self.codes),
-            self.codes.size,
-        )
-        sums = np.empty(self.shape[1])
-        _sum_bins(histograms, self.source, self.members, sums)
+        """A complex `vector` stands for two real ones, which then share the pass."""
+        commonest, starts, rows = self._rows_by_bin
+        histograms = np.empty((len(self.codes), self.members.shape[1]), vector.dtype)
+        total = vector.sum()
+
+        def fill(part: slice) -> None:
+            _fill_histograms(commonest[part], starts[part], rows, vector, total, histograms[part])
+
+        in_parts(fill, len(self.codes), len(rows))
+        sums = np.empty(self.shape[1], vector.dtype)
+        _sum_bins(histograms, self.source, *self._runs, sums)
         return sums
+
+    @cached_property
+    def _rows_by_bin(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """Each input's commonest bin, and where the rows of its others start in one long list."""
+        counts = np.zeros((len(self.codes), self.members.shape[1] + 1), dtype=np.int64)
+        _count_bins(self.codes, counts[:, 1:])
+        commonest = counts.argmax(axis=1) - 1
+        counts[np.arange(len(counts)), commonest + 1] = 0
+        starts = counts.cumsum().reshape(counts.shape)
+        rows = np.empty(starts[-1, -1], dtype=np.uint32)
+        _list_rows(self.codes, commonest, starts.copy(), rows)
+        return commonest, starts, rows
+
+    @cached_property
+    def _runs(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """Each run of neighbouring bins in a column: the column, its first bin, and its end."""
+        edges = np.zeros((self.shape[1], self.members.shape[1] + 1), dtype=bool)
+        edges[:, :-1] = self.members
+        edges[:, 1:] ^= self.members != 0
+        columns, bins = edges.nonzero()
+        return columns[::2].copy(), bins[::2].copy(), bins[1::2].copy()
 
     def dense_scores(self, coef: np.ndarray) -> np.ndarray:
         """`X @ coef` in one pass for each input, which suits a `coef` with few zeros."""
@@ -56,8 +82,16 @@ def _look_up(
 ) -> None:
     for j in range(len(columns)):
         code, member, out = codes[source[columns[j]]], members[columns[j]], block[j]
+        if len(member) > 32:
+            for i in range(len(code)):
+                out[i] = member[code[i]]
+            continue
+        # Shifts are vectorised, and look-ups are not.
+        mask = 0
+        for bit in range(len(member)):
+            mask |= member[bit] << bit
         for i in range(len(code)):
-            out[i] = member[code[i]]
+            out[i] = np.uint32(mask) >> np.uint32(code[i] & 31) & 1
 
 
 @kernel
@@ -74,29 +108,67 @@ def _add_by_bin(
 
 
 @kernel
-def _fill_histograms(codes: np.ndarray, vector: np.ndarray, histograms: np.ndarray) -> None:
-    # Four inputs are interleaved, because successive additions to one bin would stall the CPU.
-    grouped = len(codes) - len(codes) % 4
-    for j in range(0, grouped, 4):
-        a, b, c, d = histograms[j], histograms[j + 1], histograms[j + 2], histograms[j + 3]
-        in_a, in_b, in_c, in_d = codes[j], codes[j + 1], codes[j + 2], codes[j + 3]
-        for i in range(len(vector)):
-            value = vector[i]
-            a[in_a[i]] += value
-            b[in_b[i]] += value
-            c[in_c[i]] += value
-            d[in_d[i]] += value
-    for i in range(len(vector)):
-        for j in range(grouped, len(codes)):
-            histograms[j, codes[j, i]] += vector[i]
+def _count_bins(codes: np.ndarray, counts: np.ndarray) -> None:
+    # A row at a time, since successive additions to one bin would stall the CPU.
+    for i in range(codes.shape[1]):
+        for j in range(len(codes)):
+            counts[j, codes[j, i]] += 1
 
 
-@summing_kernel
-def _sum_bins(
-    histograms: np.ndarray, source: np.ndarray, members: np.ndarray, sums: np.ndarray
+@kernel
+def _list_rows(
+    codes: np.ndarray, commonest: np.ndarray, ends: np.ndarray, rows: np.ndarray
 ) -> None:
-    for j in range(len(sums)):
-        total = 0.0
-        for code in range(members.shape[1]):
-            total += members[j, code] * histograms[source[j], code]
-        sums[j] = total
+    others = np.empty(codes.shape[1], np.uint32)
+    for j in range(len(codes)):
+        code, end, skipped, count = codes[j], ends[j], commonest[j], np.uint32(0)
+        for i in range(len(code)):  # written without a branch, which could not be predicted
+            others[count] = i
+            count += np.uint32(code[i] != skipped)
+        for i in others[:count]:
+            rows[end[code[i]]] = i
+            end[code[i]] += 1
+
+
+@kernel
+def _fill_histograms(
+    commonest: np.ndarray,
+    starts: np.ndarray,
+    rows: np.ndarray,
+    vector: np.ndarray,
+    total: complex,
+    histograms: np.ndarray,
+) -> None:
+    """Each input's commonest bin gets what the others leave, which saves reading most cells."""
+    for j in range(len(histograms)):
+        rest = total
+        for code in range(histograms.shape[1]):
+            inside = rows[starts[j, code] : starts[j, code + 1]]
+            a = b = total - total  # two sums, so that neither waits for the other
+            for pair in range(len(inside) // 2):
+                a += vector[inside[2 * pair]]
+                b += vector[inside[2 * pair + 1]]
+            if len(inside) % 2:
+                a += vector[inside[-1]]
+            histograms[j, code] = a + b
+            rest -= a + b
+        histograms[j, commonest[j]] = rest
+
+
+@kernel
+def _sum_bins(
+    histograms: np.ndarray,
+    source: np.ndarray,
+    columns: np.ndarray,
+    firsts: np.ndarray,
+    ends: np.ndarray,
+    sums: np.ndarray,
+) -> None:
+    below = np.zeros((len(histograms), histograms.shape[1] + 1), histograms.dtype)
+    for j in range(len(histograms)):
+        for code in range(histograms.shape[1]):
+            below[j, code + 1] = below[j, code] + histograms[j, code]
+    sums[:] = 0
+    for run in range(len(columns)):
+        j = source[columns[run]]
+        sums[columns[run]] += below[j, ends[run]] - below[j, firsts[run]]

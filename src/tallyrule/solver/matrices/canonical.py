@@ -7,6 +7,7 @@ prefix of the rows a fair subsample.
 """
 
 from collections.abc import Callable, Sequence
+from itertools import accumulate
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -43,11 +44,13 @@ def canonical(
     by_row, by_column = _hashers(X)
     labels = scrambled(y.clip(0))
 
-    rows, weight = merge_rows(
-        by_row(scrambled(np.arange(X.shape[1]))) + labels,
-        weight,
-        lambda first, second: (y[first] == y[second]) & _rows_equal(X, first, second),
-    )
+    rows, keys = np.arange(len(y)), by_row(scrambled(np.arange(X.shape[1]))) + labels
+    if _has_repeats(keys):
+        rows, weight = merge_rows(
+            keys,
+            weight,
+            lambda first, second: (y[first] == y[second]) & _rows_equal(X, first, second),
+        )
     # This is colour refinement: hash columns by their rows' keys, then rows by their columns' keys.
     row_keys = labels
     for _ in range(3):
@@ -55,16 +58,16 @@ def canonical(
         counted_once[rows] = row_keys[rows]
         column_keys = scrambled(by_column(counted_once))
         row_keys = scrambled(by_row(column_keys) + labels)
-        if len(np.unique(column_keys)) == len(column_keys):
+        if not (tied := _has_repeats(column_keys)):
             break
     columns = np.arange(len(column_keys))
-    if tie_breakers is not None:
+    if tied and tie_breakers is not None:
         columns = np.array(sorted(columns.tolist(), key=tie_breakers.__getitem__))
-    columns = columns[np.argsort(column_keys[columns], kind="stable")]
-    if len(np.unique(column_keys)) < len(column_keys):
+    columns = columns[rising_order(column_keys[columns])]
+    if tied:
         # Columns that share a key can give different rows one key too, so hash by column rank.
         row_keys = scrambled(by_row(scrambled(np.argsort(columns))) + labels)
-    order = np.argsort(row_keys[rows])
+    order = rising_order(row_keys[rows])
     rows = rows[order]
     return Canonical(_gathered(X, rows, columns), y[rows], weight[order], columns, row_keys)
 
@@ -75,7 +78,7 @@ def merge_rows(
     equal: Callable[[np.ndarray, np.ndarray], np.ndarray] | None = None,
 ) -> tuple[np.ndarray, np.ndarray]:
     """One row for each key, in the keys' order, with the total weight of its duplicates."""
-    order = np.argsort(keys)
+    order = rising_order(keys)
     repeats = np.zeros(len(keys), dtype=bool)
     ordered = keys[order]
     repeats[1:] = ordered[1:] == ordered[:-1]
@@ -86,6 +89,27 @@ def merge_rows(
         repeats[suspects] = equal(order[suspects], order[suspects - 1])
     starts = np.flatnonzero(~repeats)
     return order[starts], np.add.reduceat(weight[order], starts)
+
+
+def rising_order(values: np.ndarray) -> np.ndarray:
+    """A stable `argsort` of 64-bit keys or floats, but quicker on long arrays."""
+    if len(values) < 500:
+        return values.argsort(kind="stable")
+    keys = values.view(np.int64)
+    # As signed integers, keys need their top bit flipped, and negative floats all the others.
+    keys = keys ^ (np.iinfo(np.int64).min if values.dtype.kind == "u" else keys >> 63 & 2**63 - 1)
+    # Sorting is far quicker than `argsort`, so each position takes the place of a key's last bits.
+    mask = 2 ** len(keys).bit_length() - 1
+    keys &= ~mask
+    keys |= np.arange(len(keys))
+    keys.sort()
+    keys &= mask
+    return keys[values[keys].argsort(kind="stable")]
+
+
+def _has_repeats(keys: np.ndarray) -> bool:
+    ordered = np.sort(keys)
+    return bool((ordered[1:] == ordered[:-1]).any())
 
 
 def scrambled(values: np.ndarray) -> np.ndarray:
@@ -105,10 +129,16 @@ def _stored_by_density(X: Any) -> Any:
         X.sum_duplicates()
         X.eliminate_zeros()
         return X if X.nnz < limit else X.toarray()
-    # Counting the first third is usually enough to show that the input is too full to be sparse.
-    if limit and np.count_nonzero(X[: len(X) // 3]) < limit and np.count_nonzero(X) < limit:
+    if limit and _fewer_filled(X, limit):
         return sparse.csr_array(X, dtype=np.float64)
     return X if X.flags.forc else np.ascontiguousarray(X)
+
+
+def _fewer_filled(X: np.ndarray, limit: float) -> bool:
+    """Counted in parts, since the first few usually show that there are more."""
+    lines = X.T if X.flags.f_contiguous else X
+    parts = np.array_split(lines, min(len(lines), 1 + X.size // 100_000))
+    return all(count < limit for count in accumulate(np.count_nonzero(p != 0) for p in parts))
 
 
 _Hasher = Callable[[np.ndarray], np.ndarray]
@@ -150,9 +180,10 @@ def _gathered(X: Any, rows: np.ndarray, columns: np.ndarray) -> DenseMatrix | Sp
         return SparseMatrix(X[rows].T.tocsr()[columns])
     by_column = np.empty((len(columns), len(rows)), dtype=X.dtype)
     # A row-major array is transposed in tiles that fit the cache. A column-major one needs none.
-    tile = max(16, 16_384 // X.shape[1]) if X.flags.c_contiguous else len(rows)
+    tile = 64 if X.flags.c_contiguous else len(rows)
+    places, rows = np.argsort(columns), rows.astype(np.uint64)
     in_parts(
-        lambda part: _gather(X, rows, columns, part.start, part.stop, tile, by_column),
+        lambda part: _gather(X, rows, places, part.start, part.stop, tile, by_column),
         len(rows),
         by_column.size,
     )
@@ -190,14 +221,16 @@ def _down(X: np.ndarray, scale: float, keys: np.ndarray) -> np.ndarray:
 def _gather(
     X: np.ndarray,
     rows: np.ndarray,
-    columns: np.ndarray,
+    places: np.ndarray,
     start: int,
     stop: int,
     tile: int,
     by_column: np.ndarray,
 ) -> None:
     for first in range(start, stop, tile):
-        for j in range(len(columns)):
-            column = columns[j]
-            for i in range(first, min(first + tile, stop)):
-                by_column[j, i] = X[rows[i], column]
+        last = min(first + tile, stop)
+        some = rows[first:last]
+        for j in range(len(places)):
+            out = by_column[places[j]][first:last]
+            for i in range(len(some)):
+                out[i] = X[some[i], j]

@@ -27,6 +27,14 @@ class Matrix(ABC):
     def take(self, rows: np.ndarray) -> "Matrix":
         """The matrix of the given rows, which are in rising order."""
 
+    def correlate_some(self, vector: np.ndarray, columns: np.ndarray) -> np.ndarray:
+        """`X[:, columns].T @ vector`."""
+        if 20 * len(columns) > self.shape[1] * self.density:
+            return self.correlate(vector)[columns]
+        sums = np.empty(len(columns))
+        _correlate(*self.block(columns), vector, sums)
+        return sums
+
     def column(self, column: int) -> np.ndarray:
         block, (position,) = self.block(np.array([column]))
         return block[position]
@@ -76,19 +84,26 @@ class DenseMatrix(Matrix):
     def __init__(self, by_column: np.ndarray) -> None:
         self.by_column = by_column
         self.shape = by_column.shape[1], by_column.shape[0]
+        self._all = np.arange(len(by_column))
 
     def block(self, columns: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         return self.by_column, columns
 
     def correlate(self, vector: np.ndarray) -> np.ndarray:
+        return self.correlate_some(vector, self._all)
+
+    def correlate_some(self, vector: np.ndarray, columns: np.ndarray) -> np.ndarray:
         # Not BLAS, whose sums change with its number of threads.
-        sums = np.empty(self.shape[1])
+        sums = np.empty(len(columns))
         in_parts(
-            lambda part: _correlate(self.by_column[part], vector, sums[part]),
+            lambda part: _correlate(self.by_column, columns[part], vector, sums[part]),
             len(sums),
-            self.by_column.size,
+            len(sums) * len(vector),
         )
         return sums
+
+    def column(self, column: int) -> np.ndarray:
+        return self.by_column[column]
 
     def take(self, rows: np.ndarray) -> "DenseMatrix":
         return DenseMatrix(self.by_column.take(rows, axis=1))
@@ -143,11 +158,13 @@ class SparseMatrix(Matrix):
 
 
 @summing_kernel
-def _correlate(by_column: np.ndarray, vector: np.ndarray, sums: np.ndarray) -> None:
+def _correlate(
+    block: np.ndarray, positions: np.ndarray, vector: np.ndarray, sums: np.ndarray
+) -> None:
     for j in range(len(sums)):
-        total = 0.0
+        column, total = block[positions[j]], 0.0
         for i in range(len(vector)):
-            total += by_column[j, i] * vector[i]
+            total += column[i] * vector[i]
         sums[j] = total
 
 

@@ -5,15 +5,15 @@ is negative, and rows far from the margin are aggregated. A small problem skips 
 """
 
 import math
-from dataclasses import dataclass, replace
-from typing import NamedTuple
+from dataclasses import replace
 
 import numpy as np
 
 from tallyrule.solver.choices import Choices, both_signs, smallest_allowed, top_k
 from tallyrule.solver.problem import Problem
 from tallyrule.solver.relaxation import aggregation
-from tallyrule.solver.relaxation.dual import DualProgram, PrimalDual
+from tallyrule.solver.relaxation.bound import DualBound, Relaxed, dual_bound, dual_gains
+from tallyrule.solver.relaxation.dual import DualProgram
 from tallyrule.solver.relaxation.warm_start import warm_start
 from tallyrule.solver.runtime import NO_DEADLINE, Deadline
 
@@ -21,23 +21,6 @@ GAP = 1e-9  # the duality gap at which the optimum counts as reached
 FEW_ROWS = 600  # problems with no more rows than this are not aggregated
 THINNING = 8  # the warm start comes from one row in this many
 BATCH = 30  # the least number of choices added at a time
-
-
-class DualBound(NamedTuple):
-    """A lower bound on the risk of every allowed rule, whole or fractional."""
-
-    value: float
-    # One for each choice. A rule that takes a choice with a positive reduced cost, or omits one
-    # with a negative reduced cost, has a risk at least that far above the bound.
-    reduced_costs: np.ndarray
-
-
-@dataclass(frozen=True, eq=False)
-class Relaxed:
-    coef: np.ndarray
-    intercept: float
-    risk: float
-    bound: DualBound
 
 
 def solve_relaxation(
@@ -81,13 +64,14 @@ def _generate_columns(
 ) -> Relaxed:
     """Solve, add choices of negative reduced cost, split clusters across the margin, and repeat."""
     problem, margin, choices = program.problem, program.margin, program.choices
-    bound = DualBound(0.0, np.where(choices.allowed, 0, np.inf))
+    bound = DualBound.trivial(choices)
     best = Relaxed(np.empty(0), 0.0, math.inf, bound)
     while True:
         point = program.solve()
         slack = problem.slack(margin, point.coef, point.intercept)
         risk = float((problem.share * np.maximum(slack, 0)).sum())
-        latest = _dual_bound(problem, margin, choices, point)
+        # The bound is not read from HiGHS, so it is valid whatever the point's accuracy.
+        latest = dual_bound(choices, *dual_gains(problem, margin, point.alpha), point.multipliers)
         bound = latest if latest.value > bound.value else bound
         if penalty or risk <= best.risk + GAP:
             best = Relaxed(point.coef, point.intercept, risk, bound)
@@ -107,24 +91,6 @@ def _generate_columns(
         elif not len(rows):
             break
     return replace(best, bound=bound)
-
-
-def _dual_bound(problem: Problem, margin: float, choices: Choices, point: PrimalDual) -> DualBound:
-    """The dual objective over all rows and choices.
-
-    It is computed here, not read from HiGHS, and is a valid bound whatever the point's accuracy.
-    """
-    alpha = point.alpha
-    if problem.fit_intercept:
-        # The bound holds for every intercept only if both classes carry the same total.
-        positive = problem.y > 0
-        totals = np.bincount(positive, alpha, 2)
-        alpha = alpha * (totals.min() / np.maximum(totals, 1e-300))[positive.view(np.int8)]
-    gain = both_signs(problem.matrix.correlate(alpha * problem.y)) / margin
-    reduced = np.where(choices.allowed, choices.dual_costs(point.multipliers) - gain, np.inf)
-    active_limits = np.where(point.multipliers > 0, choices.most, choices.least)
-    value = alpha.sum() - (point.multipliers * active_limits).sum() + reduced[reduced < 0].sum()
-    return DualBound(float(value), reduced)
 
 
 def _n_single_rows(n_rows: int, coef: np.ndarray) -> int:
