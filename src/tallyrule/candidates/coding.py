@@ -10,12 +10,15 @@ from tallyrule.rule.samples import Samples
 from tallyrule.rule.terms import NO_WORDS, YES_WORDS
 from tallyrule.solver.matrices.canonical import scrambled
 from tallyrule.solver.runtime import kernel
+from tallyrule.solver.sorting import rising_order
 
 
 def ranked(numbers: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """The distinct values in order, and each row's position among them."""
-    values, ranks = _ranked(numbers + 0.0, np.sort(numbers) + 0.0)  # adding 0 turns -0 into 0
-    return values, ranks
+    values, codes = _factorized(numbers + 0.0)  # adding 0 turns -0 into 0
+    order, ranks = rising_order(values), np.full(len(values) + 1, -1)
+    ranks[order] = np.arange(len(values))
+    return values[order], ranks.take(codes)
 
 
 def answers_in(codes: np.ndarray, levels: Sequence[str]) -> np.ndarray | None:
@@ -61,31 +64,23 @@ def check_usable(names: Sequence[str], samples: Samples) -> None:
 
 
 @kernel
-def _ranked(numbers: np.ndarray, ordered: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Find each number among the distinct ones, through a hash table. `ordered` is overwritten."""
-    count, last = 0, np.nan
-    for value in ordered:  # written without a branch, which could not be predicted
-        ordered[count] = value
-        count += (value != last) & (value == value)
-        last = value
-    values, size = ordered[:count].copy(), 64
-    while size < 4 * count:
+def _factorized(numbers: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """As `pandas.factorize`, whose overhead would be most of the time on a small table."""
+    size = 64
+    while size < 2 * len(numbers):
         size *= 2
-    keys, table, mask = values.view(np.uint64), np.zeros(size, np.uint32), np.uint64(size - 1)
-    for rank in range(count):
-        slot = _mixed(keys[rank]) & mask
-        while table[slot]:
+    table, mask = np.zeros(size, np.uint32), np.uint64(size - 1)  # each slot: a code + 1, or 0
+    values, codes, count = np.empty(len(numbers) + 1), np.empty(len(numbers), np.int64), 0
+    for i, bits in enumerate(numbers.view(np.uint64)):
+        if np.isnan(numbers[i]):
+            codes[i] = -1
+            continue
+        mixed = (bits ^ bits >> np.uint64(40)) * np.uint64(0x9E3779B97F4A7C15)
+        slot = mixed >> np.uint64(32) & mask
+        while table[slot] and values[table[slot]] != numbers[i]:
             slot = (slot + np.uint64(1)) & mask
-        table[slot] = rank + 1
-    ranks, bits = np.empty(len(numbers), np.int64), numbers.view(np.uint64)
-    for i in range(len(numbers)):
-        slot = _mixed(bits[i]) & mask
-        while table[slot] and keys[table[slot] - np.uint64(1)] != bits[i]:
-            slot = (slot + np.uint64(1)) & mask
-        ranks[i] = np.int64(table[slot]) - 1  # a gap is in no slot
-    return values, ranks
-
-
-@kernel
-def _mixed(bits: np.uint64) -> np.uint64:
-    return (bits ^ bits >> np.uint64(40)) * np.uint64(0x9E3779B97F4A7C15) >> np.uint64(32)
+        if not table[slot]:
+            count += 1
+            table[slot], values[count] = count, numbers[i]
+        codes[i] = np.int64(table[slot]) - 1
+    return values[1 : count + 1], codes

@@ -48,9 +48,13 @@ def half_detection_limit(matrix: Stored) -> float:
     Their minimum would sink as samples are added, and one stray value could set it.
     """
     cells = _cells(matrix)
-    above_zero = _some_above_zero(cells.reshape(-1), 1 + cells.size // 1_000_000)
-    above_zero.partition(len(above_zero) // 100)
-    limit = above_zero[len(above_zero) // 100]
+    above_zero = _above_zero(
+        np.ascontiguousarray(cells.reshape(-1)[:: 1 + cells.size // 1_000_000])
+    )
+    rank = len(above_zero) // 100
+    # A few of the values give a ceiling that leaves little to search.
+    low = above_zero[above_zero <= np.sort(above_zero[:: 1 + rank // 3])[:10][-1]]
+    limit = np.partition(low if len(low) > rank else above_zero, rank)[rank]
     # Rounded twice, so that percent and fractions of one table give the same digit.
     return max(significant(significant(limit / 2, 5) * 1.000001, 1), 1e-300)
 
@@ -137,14 +141,11 @@ def _cells(matrix: Stored) -> np.ndarray:
 
 
 @kernel
-def _some_above_zero(cells: np.ndarray, step: int) -> np.ndarray:
-    """One in `step` of the values above zero."""
-    found, count, wait = np.empty(len(cells) // step + 2), 0, 0
+def _above_zero(cells: np.ndarray) -> np.ndarray:
+    found, count = np.empty(len(cells) + 1), np.uint64(0)
     for value in cells:  # written without a branch, which could not be predicted
         found[count] = value
-        due = (value > 0) & (wait == 0)
-        count += due
-        wait += step * due - (value > 0)
+        count += np.uint64(value > 0)
     return found[:count]
 
 

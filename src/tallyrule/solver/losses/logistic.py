@@ -24,11 +24,10 @@ class LogisticFit:
 
     def __init__(self, problem: Problem, coef: np.ndarray, scores: np.ndarray) -> None:
         self.problem, self.coef, self.scores = problem, coef, scores
-        self._tally: tuple[np.ndarray, np.ndarray, np.ndarray] = tallied(
-            scores, problem.share_by_class
-        )
+        totals, positives, negatives = tallied(scores, problem.share_by_class)
+        self._tally = totals, positives, negatives
         self._norm, self._ridge = float(coef @ coef), RIDGE / problem.effective_size
-        self.link = fit_link(*self._tally, self._ridge * self._norm)
+        self.link = fit_link(totals, positives, negatives, self._ridge * self._norm)
         self.risk = self.link.risk
 
     @classmethod

@@ -16,6 +16,7 @@ from scipy import sparse
 from tallyrule.errors import InputError
 from tallyrule.solver.matrices.matrix import DenseMatrix, SparseMatrix
 from tallyrule.solver.runtime import in_parts, kernel
+from tallyrule.solver.sorting import rising_order
 
 # A matrix is kept sparse if it has more cells than this, and under this share are non-zero.
 SMALL_CELLS = 1_000_000
@@ -91,24 +92,8 @@ def merge_rows(
     return order[starts], np.add.reduceat(weight[order], starts)
 
 
-def rising_order(values: np.ndarray) -> np.ndarray:
-    """A stable `argsort` of 64-bit keys or floats, but quicker on long arrays."""
-    if len(values) < 500:
-        return values.argsort(kind="stable")
-    keys = values.view(np.int64)
-    # As signed integers, keys need their top bit flipped, and negative floats all the others.
-    keys = keys ^ (np.iinfo(np.int64).min if values.dtype.kind == "u" else keys >> 63 & 2**63 - 1)
-    # Sorting is far quicker than `argsort`, so each position takes the place of a key's last bits.
-    mask = 2 ** len(keys).bit_length() - 1
-    keys &= ~mask
-    keys |= np.arange(len(keys))
-    keys.sort()
-    keys &= mask
-    return keys[values[keys].argsort(kind="stable")]
-
-
 def _has_repeats(keys: np.ndarray) -> bool:
-    ordered = np.sort(keys)
+    ordered = keys[rising_order(keys)]
     return bool((ordered[1:] == ordered[:-1]).any())
 
 
