@@ -3,7 +3,7 @@
 from tallyrule.errors import counted
 from tallyrule.exports.card.evidence import NO_BETTER, adjustment, heading_of
 from tallyrule.exports.card.layout import Remark
-from tallyrule.exports.card.outcomes import Wording
+from tallyrule.exports.card.wording import Wording
 from tallyrule.measures.intervals import Z
 from tallyrule.rule.evidence import Figures
 from tallyrule.rule.outcome import Number

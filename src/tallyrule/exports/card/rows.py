@@ -10,7 +10,7 @@ from tallyrule.exports.card.totals import reachable_totals
 from tallyrule.measures.percent import percent
 from tallyrule.rule.model import Rule
 
-MOST_TOTALS = 21  # that get a row each
+MOST_TOTALS = 31  # that get a row each
 MOST_RUNS = 14
 
 
