@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import textwrap
 from collections.abc import Iterator, Sequence
 from itertools import cycle
 from typing import TYPE_CHECKING, Any
@@ -13,6 +14,7 @@ if TYPE_CHECKING:
 # The card's blue and orange, which people with any common colour blindness can tell apart.
 BLUE, ORANGE, GREY, INK = "#3577b8", "#c25e1b", "#8b93a1", "#1c2430"
 MORE_COLOURS = "#1b8a6b", "#a3488f", "#b8900f", INK
+COLOURS = BLUE, ORANGE, *MORE_COLOURS
 GUIDE: dict[str, Any] = {"color": GREY, "linewidth": 1, "linestyle": "--", "zorder": 1}
 
 # A legend over the axes, where it hides no data.
@@ -24,6 +26,8 @@ ABOVE: dict[str, Any] = {
     "borderaxespad": 0.1,
     "handlelength": 1.3,
 }
+BESIDE: dict[str, Any] = {"loc": "center left", "bbox_to_anchor": (1.02, 0.5)}
+MOST_INSIDE = 5  # names in a legend within the axes
 SHORT, LONG = 20, 46  # the most characters of a name in a legend, and beside a row
 
 Legend = list[tuple[Any, str]]  # what was drawn, and its label
@@ -58,14 +62,36 @@ def add_legend(ax: Axes, entries: Legend, **place: Any) -> None:
     ax.legend(*zip(*entries, strict=True), **{"frameon": False} | place)
 
 
+def crowded(names: Sequence[str]) -> bool:
+    """Whether a figure with these names needs the page's whole width."""
+    return len(names) > MOST_INSIDE or any(len(name) > SHORT for name in names)
+
+
+def line_styles() -> Iterator[dict[str, Any]]:
+    """Each colour in turn, and then each again with dashes."""
+    for dashes in cycle(["-", "--", ":", "-."]):
+        yield from ({"color": colour, "linewidth": 2, "linestyle": dashes} for colour in COLOURS)
+
+
+def rising_colours(count: int) -> list[Any]:
+    """From blue for the lowest of so many groups to orange for the highest."""
+    from matplotlib.colors import LinearSegmentedColormap
+
+    scale = LinearSegmentedColormap.from_list("rising", [BLUE, "#1b8a6b", INK, "#a3488f", ORANGE])
+    return [scale(k / max(count - 1, 1)) for k in range(count)]
+
+
 def rival_styles() -> Iterator[dict[str, Any]]:
     """Lines for the compared rules, which differ without colour too."""
     for colour, dashes in zip(cycle(MORE_COLOURS), cycle([(4, 1.5), (1, 1.2), (5, 1.5, 1, 1.5)])):
         yield {"color": colour, "dashes": dashes, "linewidth": 1.5}
 
 
-def literal(text: str, width: int = SHORT) -> str:
-    """A user's name, cut in the middle if it is long, and with no dollar sign read as TeX."""
+def literal(text: str, width: int = SHORT, line: int | None = None) -> str:
+    """A user's name, cut in the middle if it is long, and with no dollar sign read as TeX.
+
+    `line` is the length at which to wrap it.
+    """
     if len(text) > width:
         text = f"{text[: width // 2]}…{text[1 - width // 2 :]}"
-    return text.replace("$", r"\$")
+    return (textwrap.fill(text, line) if line else text).replace("$", r"\$")

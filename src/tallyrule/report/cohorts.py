@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
@@ -19,6 +18,7 @@ from tallyrule.report.axes import (
     name_rows,
     prepared,
 )
+from tallyrule.report.marks import box_diagonal, draw_cells, draw_shades, draw_spreads
 from tallyrule.report.results import check_evaluation
 
 if TYPE_CHECKING:
@@ -27,7 +27,6 @@ if TYPE_CHECKING:
     from tallyrule.evaluation import Evaluation
 
 MOST_COHORTS = 20  # with more, the figures in the cells do not fit
-_SLANTED: dict[str, Any] = {"rotation": 35, "ha": "right", "rotation_mode": "anchor"}
 
 
 def plot_transfer(result: Evaluation, ax: Axes | None = None) -> Axes:
@@ -35,16 +34,10 @@ def plot_transfer(result: Evaluation, ax: Axes | None = None) -> Axes:
     table = _table(result, "transfer", "plot_transfer", "cohorts")
     table = pd.concat([table, result.cohorts["auc"].to_frame("All the others").T])
     ax = prepared(ax, "Tested on", "Trained on")
-    _cells(ax, table - 0.5, 0.5, lambda row, column: f"{table.iat[row, column]:.2f}")
+    draw_cells(ax, table - 0.5, 0.5, lambda row, column: f"{table.iat[row, column]:.2f}")
     name_rows(ax, table.index.tolist(), [False] * (len(table) - 1) + [True])
     ax.axhline(len(table) - 1.5, color="white", linewidth=3, zorder=0.5)
-    for j in range(len(table.columns)):
-        ax.fill(
-            j + 0.47 * np.array([-1, 1, 1, -1]),
-            j + 0.45 * np.array([-1, -1, 1, 1]),
-            fill=False,
-            ec=INK,
-        )
+    box_diagonal(ax, len(table.columns))
     return ax
 
 
@@ -53,7 +46,7 @@ def plot_term_effects(result: Evaluation, ax: Axes | None = None) -> Axes:
     effects = _table(result, "term_effects", "plot_term_effects", "terms")
     auc, clear = _by_cohort(effects["auc"]), _by_cohort(effects["p_value"] < 0.05)
     ax = prepared(ax, "", "")
-    _cells(ax, auc - 0.5, 0.35, lambda i, j: f"{auc.iat[i, j]:.2f}{'*' * int(clear.iat[i, j])}")
+    draw_cells(ax, auc - 0.5, 0.35, lambda i, j: f"{auc.iat[i, j]:.2f}{'*' * int(clear.iat[i, j])}")
     _name_terms(ax, result, auc.index)
     return ax
 
@@ -63,7 +56,7 @@ def plot_term_prevalence(result: Evaluation, ax: Axes | None = None) -> Axes:
     effects = _table(result, "term_effects", "plot_term_prevalence", "terms")
     ours, theirs = (100 * _by_cohort(effects[f"prevalence_{s}"]) for s in ("positive", "negative"))
     ax = prepared(ax, "", "")
-    _cells(ax, ours - theirs, 70, lambda i, j: f"{ours.iat[i, j]:.0f} | {theirs.iat[i, j]:.0f}")
+    draw_cells(ax, ours - theirs, 70, lambda i, j: f"{ours.iat[i, j]:.0f} | {theirs.iat[i, j]:.0f}")
     _name_terms(ax, result, ours.index)
     return ax
 
@@ -72,7 +65,7 @@ def plot_heat_map(result: Evaluation, ax: Axes | None = None) -> Axes:
     """Each term's standard score across the samples, ordered by class, cohort and total."""
     table = _table(result, "heat_map", "plot_heat_map", "terms")
     ax = prepared(ax, "", "")
-    image = _shades(ax, table.T, 2.5)
+    image = draw_shades(ax, table.T, 2.5)
     ax.figure.colorbar(image, ax=ax, label="Standard score", fraction=0.03, pad=0.01)
     _name_terms(ax, result, table.columns)
     places = table.index.to_frame(index=False).assign(place=np.arange(len(table)))
@@ -102,9 +95,7 @@ def plot_abundances(result: Evaluation, ax: Axes | None = None) -> Axes:
         (result.rule.negative, ORANGE, 0.18),
     ):
         part, rows = table.xs(str(label), level="class"), np.arange(len(terms)) + shift
-        ax.hlines(rows, part["p5"], part["p95"], color=colour, linewidth=1)
-        bars = ax.hlines(rows, part["p25"], part["p75"], color=colour, linewidth=6)
-        ax.plot(part["median"], rows, "o", color=colour, mfc="white", ms=5, clip_on=False)
+        bars = draw_spreads(ax, rows, part.to_numpy(), colour)
         legend.append((bars, literal(str(label))))
     seen = table.to_numpy()[table.to_numpy() > 0]
     # The axis is linear below the least value, so that zero has a place.
@@ -135,23 +126,3 @@ def _name_terms(ax: Axes, result: Evaluation, terms: pd.Index) -> None:
     points = result.term_effects["points"].groupby("term").first()
     names = [f"{term}  {points[term]:+}".replace("  -", "  −") for term in terms]
     name_rows(ax, names, [False] * len(names))
-
-
-def _shades(ax: Axes, values: pd.DataFrame, reach: float) -> Any:
-    """Blue above zero and orange below, at full strength from `reach` on."""
-    from matplotlib.colors import LinearSegmentedColormap
-
-    colours = LinearSegmentedColormap.from_list("signed", [ORANGE, "white", BLUE])
-    ax.spines[:].set_visible(False)
-    ax.tick_params(length=0)
-    cells = values.to_numpy(float)
-    return ax.imshow(cells, colours, aspect="auto", interpolation="none", vmin=-reach, vmax=reach)
-
-
-def _cells(ax: Axes, values: pd.DataFrame, reach: float, text: Callable[[int, int], str]) -> None:
-    _shades(ax, values, reach)
-    size = min(9, 100 / len(values.columns))
-    for row, column in np.argwhere(values.notna().to_numpy()).tolist():
-        colour = "white" if abs(values.iat[row, column]) > 0.8 * reach else INK
-        ax.text(column, row, text(row, column), ha="center", va="center", size=size, color=colour)
-    ax.set_xticks(range(len(values.columns)), list(map(literal, values.columns)), **_SLANTED)

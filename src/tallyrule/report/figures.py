@@ -2,85 +2,49 @@
 
 from __future__ import annotations
 
-import io
+import math
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any
 
-from tallyrule.errors import listing, silenced, warn
+from tallyrule.errors import listing, warn
 from tallyrule.files import PathLike, make_folder, write_atomically
 from tallyrule.report import cohorts, learning, performance
-from tallyrule.report.axes import GREY, INK, LONG
+from tallyrule.report.axes import LONG, crowded
+from tallyrule.report.calibration import plot_calibration
+from tallyrule.report.classes import plot_confusion
+from tallyrule.report.drawing import FULL, HALF, TALL, Drawing, house_style, not_in_the_font, saved
 from tallyrule.report.results import check_result, is_evaluation
 from tallyrule.report.subgroups import plot_subgroups
+from tallyrule.report.survival import plot_survival
+from tallyrule.report.views import SeveralView, View, view_of
 from tallyrule.validation.performance import Performance
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
-    from matplotlib.figure import Figure
 
     from tallyrule.evaluation import Evaluation
 
-# Sizes are in inches.
-HALF, FULL, TALL = 4.7, 9.6, 3.7
-ROW, LETTER, PANEL = 0.24, 0.08, 3.9
+ROW, LETTER, PANEL = 0.24, 0.08, 3.9  # in inches
 ROWS_PER_PAGE = 40
 MOST_CURVES = 4  # with more subgroups, their calibration curves hide each other
-
-_STYLE: dict[Any, Any] = {
-    "font.size": 10,
-    "axes.edgecolor": GREY,
-    "axes.labelcolor": INK,
-    "text.color": INK,
-    "xtick.color": GREY,
-    "ytick.color": GREY,
-    "xtick.labelcolor": INK,
-    "ytick.labelcolor": INK,
-    "figure.constrained_layout.wspace": 0.06,
-    "savefig.dpi": 300,
-    "pdf.fonttype": 42,  # TrueType, since journals refuse Type 3 fonts
-    "svg.fonttype": "none",  # the browser sets the text, and has fonts for every script
-    "svg.hashsalt": "tallyrule",  # the same result gives the same page
-}
-_UNDATED = {"svg": {"Date": None}, "pdf": {"CreationDate": None}, "png": None}
-
-
-class Drawing(NamedTuple):
-    """A figure that is yet to be drawn. Its `plots` stand side by side, and share their rows."""
-
-    plots: Sequence[Callable[[Axes], Axes]]
-    width: float = HALF
-    height: float = TALL
-
-    def as_svg(self) -> bytes:
-        with _house_style():
-            return _saved(self.drawn(), "svg")
-
-    def drawn(self) -> Figure:
-        from matplotlib.figure import Figure
-
-        figure = Figure(figsize=(self.width, self.height), layout="constrained")
-        panels = figure.subplots(1, len(self.plots), sharey=True, squeeze=False)[0]
-        for plot, ax in zip(self.plots, panels, strict=True):
-            plot(ax)
-        return figure
+PANELS_PER_ROW = 4
 
 
 def write_figures(result: Performance, folder: PathLike) -> list[Path]:
     """Write each figure of the report into `folder`, as PDF and as PNG, and return the paths."""
     check_result(result, "write_figures")
     folder, paths, lacking = make_folder(folder), [], set()
-    with _house_style():
+    with house_style():
         for name, drawing in drawings_of(result).items():
             figure = drawing.drawn()
             for form in ("pdf", "png"):
                 paths.append(folder / f"{name}.{form}")
-                write_atomically(paths[-1], _saved(figure, form))
-            lacking |= _not_in_the_font(figure)
+                write_atomically(paths[-1], saved(figure, form))
+            lacking |= not_in_the_font(figure)
     if lacking:
         warn(
             f"The figures' font lacks {listing(sorted(lacking))}, so boxes stand in their place. "
@@ -91,22 +55,19 @@ def write_figures(result: Performance, folder: PathLike) -> list[Path]:
 
 def drawings_of(result: Performance) -> dict[str, Drawing]:
     """The figures that this result can fill, by names that hold none of the user's text."""
-
-    def of(plot: Callable[..., Axes], *size: float, **options: Any) -> Drawing:
-        return Drawing([partial(plot, result, **options)], *size)
-
-    drawings = {"scores": of(performance.plot_scores)}
-    if result.overall.rarer:
-        drawings["roc"] = of(performance.plot_roc)
-        drawings["decision_curve"] = of(performance.plot_decision_curve)
-    if result.calibration_curve is not None:
-        drawings["calibration"] = of(performance.plot_calibration)
+    view = view_of(result)
+    drawings = _of_performance(view)
+    if result.calibration_curve is not None and not isinstance(view, SeveralView):
         sizes = Counter(by for by, _ in result.by_subgroup)
         few = [by for by, size in sizes.items() if 1 < size <= MOST_CURVES]
-        curves = [of(performance.plot_calibration, by=by) for by in few]
+        curves = [_of(result, plot_calibration, by=by) for by in few]
         drawings |= _numbered("calibration_by_subgroup", curves)
-    drawings |= _numbered("subgroups", list(_forests(result)))
+    drawings |= _numbered("subgroups", list(_forests(view)))
     if is_evaluation(result):
+        of = partial(_of, result)
+        if result.external and not view.overlaid:
+            external = _of_performance(view_of(result.external))
+            drawings |= {f"test_{name}": drawing for name, drawing in external.items()}
         drawings["sizes"] = of(learning.plot_sizes)
         drawings["baselines"] = of(learning.plot_baselines)
         if rows := len(learning.shown_columns(result)):
@@ -115,6 +76,53 @@ def drawings_of(result: Performance) -> dict[str, Drawing]:
             drawings["permutations"] = of(learning.plot_permutations)
         drawings |= _of_terms_and_cohorts(result)
     return drawings
+
+
+def _of(
+    result: Performance,
+    plot: Callable[..., Axes],
+    width: float = HALF,
+    height: float = TALL,
+    **options: Any,
+) -> Drawing:
+    return Drawing([partial(plot, result, **options)], width, height)
+
+
+def _of_performance(view: View) -> dict[str, Drawing]:
+    result, of = view.result, partial(_of, view.result)
+    keys, names = view.questions, [view.name(key) for key in view.questions]
+    width = FULL if crowded(names) else HALF
+    height = max(TALL, 1 + 1.3 * ROW * len(names))
+    drawings: dict[str, Drawing] = {}
+    if "survival" in view.plots:
+        groups = len(result.risk_groups.index.unique("group"))
+        drawings["survival"] = of(plot_survival, FULL, TALL + ROW * (2 + groups))
+    if "scores" in view.plots:
+        drawings["scores"] = of(performance.plot_scores, width, height)
+    if "roc" in view.plots and any(view.roc(result.overall, key) for key in keys):
+        drawings["roc"] = of(performance.plot_roc, width, height)
+    if "confusion" in view.plots:
+        drawings["confusion"] = of(plot_confusion, width, height)
+    calibrated = [key for key in keys if len(view.rows(result.overall, "calibration_curve", key))]
+    if isinstance(view, SeveralView):
+        return drawings | _numbered("calibration", _panels(result, calibrated))
+    if "decision_curve" in view.plots:
+        for key in (key for key in keys if performance.has_benefit(view, key)):
+            drawing = of(performance.plot_decision_curve, horizon=key)
+            drawings[view.figure("decision_curve", key)] = drawing
+    for key in calibrated:
+        drawings[view.figure("calibration", key)] = of(plot_calibration, horizon=key)
+    return drawings
+
+
+def _panels(result: Performance, classes: list[str]) -> list[Drawing]:
+    """Each class's calibration, in rows of much the same length."""
+    rows = math.ceil(len(classes) / PANELS_PER_ROW)
+    across = math.ceil(len(classes) / (rows or 1)) or 1
+    plots = [partial(plot_calibration, result, classes=[name]) for name in classes]
+    side = FULL / max(across, 3)
+    parts = (plots[start : start + across] for start in range(0, len(plots), across))
+    return [Drawing(part, side * len(part), side + 0.2, shared=False) for part in parts]
 
 
 def _of_terms_and_cohorts(result: Evaluation) -> dict[str, Drawing]:
@@ -136,14 +144,9 @@ def _of_terms_and_cohorts(result: Evaluation) -> dict[str, Drawing]:
     }
 
 
-def _forests(result: Performance) -> Iterator[Drawing]:
+def _forests(view: View) -> Iterator[Drawing]:
     """Forest plots that each fit on a page."""
-    if not result.overall.rarer:
-        metrics = ["sensitivity" if result.overall.positives else "specificity"]
-    elif result.calibration_curve is None:
-        metrics = ["auc"]
-    else:
-        metrics = ["auc", "observed_over_expected"]
+    result, metrics = view.result, view.in_forests
     subgroups = list(result.by_subgroup.items())
     for start in range(0, len(subgroups), ROWS_PER_PAGE):
         page = replace(result, by_subgroup=dict(subgroups[start : start + ROWS_PER_PAGE]))
@@ -155,27 +158,3 @@ def _forests(result: Performance) -> Iterator[Drawing]:
 
 def _numbered(name: str, drawings: list[Drawing]) -> dict[str, Drawing]:
     return {name + f"_{n}" * (n > 1): drawing for n, drawing in enumerate(drawings, 1)}
-
-
-@contextmanager
-def _house_style() -> Iterator[None]:
-    """The same look whatever the user's own settings of matplotlib are."""
-    from matplotlib import style
-
-    lacking_glyphs = "Glyph .* missing|Matplotlib currently does not support"
-    with style.context(["default", _STYLE]), silenced(lacking_glyphs):
-        yield
-
-
-def _saved(figure: Figure, form: str) -> bytes:
-    stream = io.BytesIO()
-    figure.savefig(stream, format=form, metadata=_UNDATED[form])
-    return stream.getvalue()
-
-
-def _not_in_the_font(figure: Figure) -> set[str]:
-    from matplotlib import font_manager, text
-
-    font = font_manager.get_font(font_manager.findfont(font_manager.FontProperties()))
-    used = "".join(label.get_text() for label in figure.findobj(text.Text))
-    return {character for character in set(used) if not font.get_char_index(ord(character))}

@@ -10,11 +10,16 @@ from tallyrule.exports.card import card_of
 from tallyrule.exports.html import calculator_html, card_html
 from tallyrule.files import PathLike, check_writable, write_atomically
 from tallyrule.measures.percent import percent, percent_parts
-from tallyrule.report.figures import FULL, Drawing, drawings_of
+from tallyrule.report.calibration import MOST_DOTS
+from tallyrule.report.drawing import FULL, HALF, Drawing
+from tallyrule.report.figures import drawings_of
 from tallyrule.report.results import check_result, is_evaluation
+from tallyrule.report.subgroups import SHARES
+from tallyrule.report.views import view_of
+from tallyrule.rule.names import quoted
 from tallyrule.validation import rows
+from tallyrule.validation.cells import amount
 from tallyrule.validation.performance import Performance
-from tallyrule.validation.verdict import class_names
 
 if TYPE_CHECKING:
     from tallyrule.evaluation import Evaluation
@@ -26,24 +31,25 @@ _TEMPLATES = jinja2.Environment(
     trim_blocks=True,
     lstrip_blocks=True,
 )
+_TEMPLATES.filters |= {"percent": percent, "quoted": quoted, "thousands": "{:,}".format}
+_TEMPLATES.globals |= {"view_of": view_of, "most_dots": MOST_DOTS}
 
 
 def write_report(result: Performance, path: PathLike) -> None:
     """Write what `validate` or `evaluate` found as one page, with the card and a calculator."""
     check_result(result, "A report")
     check_writable(path)
-    positive, negative = class_names(result.rule)
+    view = view_of(result)
     page = _TEMPLATES.get_template("report.html").render(
         result=result,
         learned=is_evaluation(result),
         title=card_of(result.rule).title,
-        positive=positive,
-        negative=negative,
-        prevalence=percent(result.overall.positives / result.overall.samples),
+        view=view,
         card=card_html(result.rule),
         calculator=calculator_html(result.rule) if result.rule.terms else None,
-        tiles=[_tile(result, metric) for metric in ("auc", "sensitivity", "specificity")],
+        tiles=[_tile(result, metric) for metric in view.tiles],
         rows=rows,
+        small=any(part.small for part in result.by_subgroup.values()),
         subgroup_comparisons=_subgroup_comparison_rows(result),
         images={name: _image(drawing) for name, drawing in drawings_of(result).items()},
         settings=_setting_rows(result),
@@ -59,19 +65,22 @@ def _about_learning() -> dict[str, Any]:
     return {"wording": wording, "cohort_wording": cohort_wording, "n_trees": baselines.N_TREES}
 
 
-def _image(drawing: Drawing) -> dict[str, str]:
+def _image(drawing: Drawing) -> dict[str, Any]:
     """A figure as a data address. Inside an image, nothing in a user's names can run."""
     address = f"data:image/svg+xml;base64,{base64.b64encode(drawing.as_svg()).decode()}"
-    return {"address": address, "share_of_width": f"{drawing.width / FULL:.2f}"}
+    share = f"{drawing.width / FULL:.2f}"
+    return {"address": address, "share_of_width": share, "wide": drawing.width > HALF}
 
 
 def _tile(result: Performance, metric: str) -> tuple[str, str, str]:
     """A measure's name, its value, and its interval or the reason why it has no value."""
-    name, (value, low, high, reason) = rows.METRICS[metric], result.overall[metric]
+    name, (value, low, high, reason) = result.overall.label(metric), result.overall[metric]
     if reason:
         return name, "n/a", rows.REASONS[reason]
-    if metric == "auc":
-        return name, f"{value:.2f}", f"{low:.2f} to {high:.2f}"
+    if metric in ("mae", "rmse"):
+        return name, amount(value), f"{amount(low)} to {amount(high)}"
+    if metric not in SHARES:
+        return name, f"{value:z.2f}", f"{low:z.2f} to {high:z.2f}"
     share, start, end = percent_parts(value, (low, high))
     return name, f"{share}%", f"{start} to {end}%"
 

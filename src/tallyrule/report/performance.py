@@ -2,33 +2,34 @@
 
 from __future__ import annotations
 
-from itertools import cycle
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
-import pandas as pd
 
-from tallyrule.errors import InputError, listing
-from tallyrule.measures.net_benefit import RARE
+from tallyrule.errors import InputError
 from tallyrule.report.axes import (
     ABOVE,
+    BESIDE,
     BLUE,
     GREY,
     GUIDE,
     INK,
-    MORE_COLOURS,
+    LONG,
     ORANGE,
     Legend,
     add_legend,
+    crowded,
     in_percent,
+    line_styles,
     literal,
     prepared,
     rival_styles,
 )
-from tallyrule.report.curves import FALSE_ALARMS, highest_threshold, mean_roc, score_bins
-from tallyrule.report.results import check_result, cohorts_of, is_evaluation
+from tallyrule.report.classes import draw_totals
+from tallyrule.report.curves import FALSE_ALARMS, highest_threshold, score_bins
+from tallyrule.report.results import is_evaluation
+from tallyrule.report.views import OrderedView, SeveralView, View, view_for
 from tallyrule.rule.names import quoted
-from tallyrule.validation.measured import Measured
 from tallyrule.validation.performance import Performance
 from tallyrule.validation.verdict import class_names
 
@@ -36,38 +37,56 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 
-def plot_roc(result: Performance, ax: Axes | None = None) -> Axes:
+def plot_roc(result: Performance, ax: Axes | None = None, *, horizon: float | None = None) -> Axes:
     """The ROC curve with the rule's own threshold, beside the external cohort's and other rules'.
 
-    In cross-validation it is the mean of the folds' curves.
+    Survival has a curve for each horizon, unless one is given, and classes have one each. In
+    cross-validation a curve is the mean of the folds' curves.
     """
-    _check_both_classes(result, "plot_roc")
+    view = view_for("roc", result)
+    _check_varied(view, "plot_roc")
+    keys = view.asked(horizon)
+    own = [
+        (literal(view.ranked_name(key), LONG) or name, roc)
+        for key in keys
+        for name, part in view.cohorts.items()
+        if (roc := view.roc(part, key))
+    ]
+    curves: list[tuple[str, Any, Any]] = [
+        (*curve, style | {"zorder": 3}) for curve, style in zip(own, line_styles(), strict=False)
+    ]
+    if not curves:
+        raise InputError("plot_roc needs samples with the event by the horizon, and without it.")
+    rivals = {} if isinstance(view, SeveralView) else result.overall.others
+    for (name, other), style in zip(rivals.items(), rival_styles(), strict=False):
+        if roc := view.roc(other, keys[-1]):
+            when = f" {literal(view.name(keys[-1]))}" * (len(keys) > 1)
+            curves.append((literal(quoted(name)) + when, roc, style))
     ax = prepared(ax, "1 − specificity", "Sensitivity")
     ax.plot([0, 1], [0, 1], **GUIDE)
-    curves: list[tuple[str, Measured, float, dict[str, Any]]] = [
-        (name, part, part["auc"].estimate, {"color": colour, "linewidth": 2, "zorder": 3})
-        for (name, part), colour in zip(cohorts_of(result).items(), (BLUE, ORANGE), strict=False)
+    legend: Legend = [
+        (ax.plot([0, *FALSE_ALARMS], [0, *hits], **style)[0], f"{name}, AUC {auc:.2f}")
+        for name, (auc, hits), style in curves
     ]
-    for (name, other), style in zip(result.overall.others.items(), rival_styles(), strict=False):
-        curves.append((quoted(name), other, result.comparisons["estimate"][name, "auc"], style))
-    legend: Legend = []
-    for name, part, auc, style in curves:
-        if not np.isnan(auc):
-            (line,) = ax.plot([0, *FALSE_ALARMS], [0, *mean_roc(part.predictions)], **style)
-            legend.append((line, f"{literal(name)}, AUC {auc:.2f}"))
-    point = 1 - result.specificity, result.sensitivity
-    (dot,) = ax.plot(*point, "o", color=INK, markeredgecolor="white", markersize=8, zorder=4)
+    if keys == [None]:
+        point = 1 - result.specificity, result.sensitivity
+        (dot,) = ax.plot(*point, "o", color=INK, markeredgecolor="white", markersize=8, zorder=4)
+        legend.append((dot, "At the threshold"))
     # The curve of a rule that points the wrong way runs through the usual corner.
-    corner = "upper left" if result.auc < 0.45 else "lower right"
-    add_legend(ax, [*legend, (dot, "At the threshold")], loc=corner)
+    corner = {"loc": "upper left" if result.overall.lead.estimate < 0.45 else "lower right"}
+    add_legend(ax, legend, **BESIDE if crowded(list(map(view.name, keys))) else corner)
     ax.set(xlim=(-0.02, 1.02), ylim=(-0.02, 1.02))
     in_percent(ax.xaxis, ax.yaxis)
     return ax
 
 
 def plot_scores(result: Performance, ax: Axes | None = None) -> Axes:
-    """Each class's scores. Held-out ones are measured from the threshold of their fold's rule."""
-    check_result(result, "plot_scores")
+    """Each class's scores. Held-out ones are measured from the threshold of their fold's rule.
+
+    For ordered classes, held-out ones are put on the card's scale.
+    """
+    if isinstance(view := view_for("scores", result), OrderedView):
+        return draw_totals(view, ax)
     whole = result.rule.style.whole
     if is_evaluation(result):
         table, label, threshold = result.predictions, "Held-out score minus the threshold", 0.0
@@ -93,89 +112,49 @@ def plot_scores(result: Performance, ax: Axes | None = None) -> Axes:
     return ax
 
 
-def plot_calibration(result: Performance, ax: Axes | None = None, *, by: str | None = None) -> Axes:
-    """Observed against predicted risk, as a smooth curve with its 95% band.
+def plot_decision_curve(
+    result: Performance, ax: Axes | None = None, *, horizon: float | None = None
+) -> Axes:
+    """Net benefit, beside that of treating all, treating none, and the compared rules.
 
-    `by` names a column of the result's subgroups, to draw a curve for each of its values.
+    `horizon` is by default the last that has risks.
     """
-    check_result(result, "plot_calibration")
-    if result.calibration_curve is None:
-        raise InputError("The rule has no probabilities to plot. Give it some with recalibrate.")
-    parts = cohorts_of(result) if by is None else _subgroups(result, by)
-    curves = {name: c for name, part in parts.items() if (c := part.calibration_curve) is not None}
-    positive = literal(class_names(result.rule)[0])
-    ax = prepared(ax, "Predicted probability", f"Observed share of {positive}")
-    ax.plot([1e-9, 1], [1e-9, 1], **GUIDE)
-    legend: Legend = []
-    for (name, curve), colour in zip(curves.items(), cycle([BLUE, ORANGE, *MORE_COLOURS])):
-        predicted, observed, low, high = curve.to_numpy().T
-        (line,) = ax.plot(predicted, observed, color=colour, linewidth=2)
-        if len(curve) > 1:
-            ax.fill_between(predicted, low, high, color=colour, alpha=0.15, linewidth=0)
-        else:  # every sample has the same risk
-            line.set_marker("o")
-            ax.vlines(predicted, low, high, color=colour)
-        legend.append((line, literal(name)))
-    if by is not None or len(legend) > 1:
-        add_legend(ax, legend, loc="best", title=by and literal(quoted(by)), alignment="left")
-    _fit_to_risks(ax, pd.concat(curves.values()), result.overall)
-    return ax
-
-
-def plot_decision_curve(result: Performance, ax: Axes | None = None) -> Axes:
-    """Net benefit, beside that of treating all, treating none, and the compared rules."""
-    _check_both_classes(result, "plot_decision_curve")
+    view, overall = view_for("decision_curve", result), result.overall
+    _check_varied(view, "plot_decision_curve")
+    if not (keys := [key for key in view.asked(horizon) if has_benefit(view, key)]):
+        raise InputError(
+            "plot_decision_curve needs the rule's risks by a horizon, and events by then. "
+            "recalibrate gives a rule risks."
+        )
+    # No rule can do better than to find every positive for free.
+    key, most = keys[-1], view.prevalence(keys[-1])
     ax = prepared(ax, "Risk from which one would treat", "Net benefit")
-    overall, end = result.overall, highest_threshold(result.overall)
+    if when := view.name(key):
+        ax.set_xlabel(f"Risk {literal(when)} from which one would treat")
+    curve, end = view.rows(overall, "decision_curve", key), highest_threshold(most)
     # One row past the end takes each line to the edge.
-    curve = result.decision_curve.iloc[: result.decision_curve.index.searchsorted(end) + 1]
+    curve = curve.iloc[: curve.index.searchsorted(end) + 1]
     ax.fill_between(curve.index, curve["low"], curve["high"], color=BLUE, alpha=0.15, linewidth=0)
     own: dict[str, Any] = {"color": BLUE, "linewidth": 2, "zorder": 3}
-    lines = [(next(iter(cohorts_of(result))), curve["net_benefit"], own)]
+    lines = [(next(iter(view.cohorts)), curve["net_benefit"], own)]
     for (name, other), style in zip(overall.others.items(), rival_styles(), strict=False):
-        lines.append((quoted(name), other.decision_curve["net_benefit"].loc[curve.index], style))
+        if len(theirs := view.rows(other, "decision_curve", key)):
+            lines.append((quoted(name), theirs["net_benefit"].loc[curve.index], style))
     lines.append(("Treat all", curve["treat_all"], {"color": GREY, "linewidth": 1.3}))
     lines.append(("Treat none", curve["treat_none"], {"color": INK, "linewidth": 1}))
     legend = [(ax.plot(benefit, **style)[0], literal(name)) for name, benefit, style in lines]
     add_legend(ax, legend, **ABOVE | {"ncols": 2, "handlelength": 2})
-    # No rule can do better than to find every positive for free.
-    most = overall.positives / overall.samples
     ax.set(xlim=(0, end), ylim=(-0.2 * most, 1.08 * most))
     ax.locator_params(nbins=7, steps=[1, 2, 5, 10])
     in_percent(ax.xaxis)
     return ax
 
 
-def _check_both_classes(result: Performance, user: str) -> None:
-    check_result(result, user)
-    if not result.overall.rarer:
+def has_benefit(view: View, key: Any) -> bool:
+    curve = view.rows(view.result.overall, "decision_curve", key)
+    return bool(len(curve)) and 0 < view.prevalence(key) < 1
+
+
+def _check_varied(view: View, user: str) -> None:
+    if not view.result.overall.rarer:
         raise InputError(f"{user} needs samples of both classes, and these are all of one.")
-
-
-def _subgroups(result: Performance, by: str) -> dict[str, Measured]:
-    parts = {
-        quoted(value) + " *" * part.small: part
-        for (column, value), part in result.by_subgroup.items()
-        if column == by
-    }
-    if not parts:
-        known = list(dict.fromkeys(column for column, _ in result.by_subgroup))
-        offer = f"Choose from {listing(known)}" if known else "Pass by= to validate or evaluate"
-        raise InputError(f"The result has no subgroups by {by!r}. {offer}.")
-    return parts
-
-
-def _fit_to_risks(ax: Axes, curves: pd.DataFrame, overall: Measured) -> None:
-    """Give both axes the range of the risks. A rare outcome's would crowd a corner without logs."""
-    prevalence = overall.positives / overall.samples
-    top = min(1.15 * curves[["predicted", "observed"]].to_numpy().max(), 1)
-    top = max(top, curves["high"].min())
-    limits = -0.02 * top, 1.02 * top
-    if 0 < prevalence < RARE:
-        lowest = max(curves[["predicted", "observed"]].to_numpy().min(), prevalence / 30)
-        limits = min(lowest / 1.5, top / 10), 1.2 * top
-        ax.set(xscale="log", yscale="log", xlabel=f"{ax.get_xlabel()} (log scales)")
-        ax.locator_params(subs=(1, 3) if limits[1] < 1000 * limits[0] else (1,))
-        ax.minorticks_off()
-    ax.set(xlim=limits, ylim=limits)
-    in_percent(ax.xaxis, ax.yaxis)

@@ -4,7 +4,6 @@ from typing import TYPE_CHECKING, TypeGuard
 
 from tallyrule.errors import InputError
 from tallyrule.validation import Validation
-from tallyrule.validation.measured import Measured
 from tallyrule.validation.performance import Performance
 
 if TYPE_CHECKING:
@@ -28,11 +27,3 @@ def check_evaluation(result: object, user: str) -> None:
             f"{user} shows how a rule was learned, so it needs what evaluate returns; got "
             f"{type(result).__name__}."
         )
-
-
-def cohorts_of(result: Performance) -> dict[str, Measured]:
-    """What the rule itself was measured on, by the name that a legend gives it."""
-    if not is_evaluation(result):
-        return {"This rule": result.overall}
-    external = {"External cohort": result.external.overall} if result.external else {}
-    return {"Cross-validated": result.overall, **external}
