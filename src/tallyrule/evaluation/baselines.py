@@ -1,45 +1,30 @@
 """What other models reach on the same folds: the price of a rule's simplicity."""
 
-import threading
 from typing import Any
 
 import numpy as np
 from scipy import sparse
-from sklearn.ensemble import RandomForestClassifier
 from sklearn.impute import SimpleImputer
-from sklearn.linear_model import LogisticRegression
 from sklearn.preprocessing import OneHotEncoder, StandardScaler
 
-from tallyrule.evaluation.splits import MANY_SAMPLES, Splitter, most_folds
 from tallyrule.evaluation.study import Study
-from tallyrule.measures.calibration import log_loss
-from tallyrule.measures.predictions import Predictions
+from tallyrule.evaluation.targets import Parts
+from tallyrule.measures.scored import Scored
 from tallyrule.rule.model import Rule
 from tallyrule.rule.terms import Log
 
-N_TREES = 100
 MAX_LEVELS = 50  # rarer categories share one column
-INNER_FOLDS = 3
-
-# liblinear has one random generator for all threads, and a Dask worker may run several.
-_LIBLINEAR = threading.Lock()
 
 
-def baselines(
-    study: Study, train: np.ndarray, test: np.ndarray, rule: Rule
-) -> dict[str, Predictions]:
+def baselines(study: Study, train: np.ndarray, test: np.ndarray, rule: Rule) -> dict[str, Scored]:
     """Each baseline's answers for the `test` rows. `rule` was learned from the `train` rows."""
     X, X_test = encoded(study, train, test, rule)
-    y, seed = study.positive[train], study.seed
-    probabilities = {"logistic": _logistic(X, y, study.groups(train), X_test, seed)}
-    if study.forest:
-        votes = RandomForestClassifier(N_TREES, random_state=seed).fit(X, y).predict_proba(X_test)
-        # A unanimous vote is not certainty, and one wrong one would swamp the log loss.
-        probabilities["forest"] = votes[:, 1].clip(0.5 / N_TREES, 1 - 0.5 / N_TREES)
-    probabilities["majority"] = np.full(len(test), y.mean())
-    return {
-        name: Predictions(study.positive[test], p, p, p >= 0.5) for name, p in probabilities.items()
-    }
+    parts = Parts(X, study.truth.take(train), X_test, study.truth.take(test))
+    target = study.target.on(parts.truth)
+    answers = {target.regression: target.lasso(parts, study.groups(train), study.seed)}
+    if study.forest and (votes := target.forest(parts, study.seed)):
+        answers["forest"] = votes
+    return answers | {target.null: target.constant(parts)}
 
 
 def encoded(study: Study, train: np.ndarray, test: np.ndarray, rule: Rule) -> tuple[Any, Any]:
@@ -92,39 +77,3 @@ def _on_rule_scale(X: Any, train: np.ndarray, rule: Rule) -> Any:
 
 def _cells(X: Any) -> np.ndarray:
     return X.data if sparse.issparse(X) else X
-
-
-def _logistic(X: Any, y: np.ndarray, groups: Any, X_test: Any, seed: int) -> np.ndarray:
-    """The lasso's probabilities, at the penalty with the least log loss in inner folds."""
-
-    def predicted(C: float, rows: Any, new: Any) -> np.ndarray:
-        # liblinear penalises the intercept too, unless its column is made large.
-        model = LogisticRegression(
-            C=C, l1_ratio=1, solver="liblinear", intercept_scaling=10, tol=1e-3, random_state=seed
-        )
-        with _LIBLINEAR:
-            model.fit(X[rows], y[rows])
-        return model.predict_proba(new)[:, 1]
-
-    def inner_loss(C: float) -> float:
-        total = 0.0
-        for rows in folds:
-            p = predicted(C, np.delete(np.arange(len(y)), rows), X[rows])
-            total += log_loss(Predictions(y[rows], p, p, p >= 0.5)).value * len(rows)
-        return total / sum(map(len, folds))
-
-    n_folds = min(INNER_FOLDS, most_folds(y, groups))
-    folds = Splitter(n_folds, groups).held_out(y, seed) if n_folds > 1 else []
-    if not folds:
-        return predicted(1.0, slice(None), X_test)
-    if len(y) >= MANY_SAMPLES:
-        folds = folds[:1]
-    # From about where the first column enters, until two more steps have brought nothing.
-    first = 2 / max(float(np.abs(X.T @ (y - y.mean())).max()), 1.0)
-    losses: dict[float, float] = {}
-    for C in first * 2.5 ** np.arange(11):
-        losses[C] = inner_loss(C)
-        *earlier, before, last = [np.inf, np.inf, *losses.values()]
-        if min(before, last) > min(earlier) - 1e-3:
-            break
-    return predicted(min(losses, key=losses.__getitem__), slice(None), X_test)

@@ -8,8 +8,8 @@ from tallyrule.evaluation.cohorts import ALONE, TOGETHER
 from tallyrule.measures.estimates import Estimate
 from tallyrule.measures.percent import percent
 from tallyrule.rule.names import quoted
-from tallyrule.validation.measured import FEW_SAMPLES
-from tallyrule.validation.rows import Rows, block, figure
+from tallyrule.validation.cells import Rows, block, figure
+from tallyrule.validation.rows import size_cell
 from tallyrule.validation.screening import warnings_of
 from tallyrule.validation.verdict import with_interval
 
@@ -18,7 +18,17 @@ if TYPE_CHECKING:
 
 # A cohort this far from the mean sensitivity or specificity needs a threshold of its own.
 ASTRAY = 0.1
-_OTHERS = {"logistic": "Logistic", "forest": "Forest", ALONE: "Confounders", TOGETHER: "With rule"}
+_OTHERS = {"logistic": "Logistic", "cox": "Cox"}
+_OTHERS |= dict.fromkeys(["ordinal", "multinomial", "linear"], "Lasso")
+_OTHERS |= {"forest": "Forest", ALONE: "Confounders", TOGETHER: "With rule"}
+_OF_CALLS = {
+    "sensitivity": "Sens.",
+    "specificity": "Spec.",
+    "observed_over_expected": "Obs./exp.",
+    "balanced_accuracy": "Bal. acc.",
+    "weighted_kappa": "Kappa",
+    "mae": "MAE",
+}
 
 
 def caveat(result: "Evaluation") -> str:
@@ -26,14 +36,19 @@ def caveat(result: "Evaluation") -> str:
     if len(result.adjustment) and not result.adjustment.loc["added", "low"] > 0:
         return ", but it adds nothing clear to the confounders."
     suspects = result.suspects[result.suspects["remedy"] != "label"]
-    if len(suspects) and suspects["auc"].iloc[0] >= result.overall["auc"].low:
+    chance = result.overall.suite.chance
+    as_auc = 1 - (1 - result.overall.lead.low) / (1 - chance) / 2
+    if len(suspects) and suspects["auc"].iloc[0] >= as_auc:
         return f", but it may only be following {quoted(suspects.index[0])}."
     return ""
 
 
 def findings(result: "Evaluation") -> list[str]:
     parts = (_transformed, _added, _transfer, threshold_sentence)
-    return [*warnings_of(result.suspects), *(part(result) for part in parts)]
+    return [
+        *warnings_of(result.suspects, bool(result.rule.training)),
+        *(part(result) for part in parts),
+    ]
 
 
 def _transformed(result: "Evaluation") -> str:
@@ -50,9 +65,9 @@ def _added(result: "Evaluation") -> str:
         return ""
     alone, both, added = (Estimate(*row) for row in result.adjustment.to_numpy())
     return (
-        f"The confounders alone ({', '.join(map(quoted, result.settings['adjust']))}) had AUC "
-        f"{with_interval(alone, '')}, and with the rule {both.estimate:.2f}. It adds "
-        f"{added.estimate:+z.3f} ({added.low:+z.3f} to {added.high:+z.3f})"
+        f"The confounders alone ({', '.join(map(quoted, result.settings['adjust']))}) had "
+        f"{result.judge.lead} {with_interval(alone, '')}, and with the rule {both.estimate:.2f}. "
+        f"It adds {added.estimate:+z.3f} ({added.low:+z.3f} to {added.high:+z.3f})"
         f"{'' if added.low > 0 else ', which could be chance'}."
     )
 
@@ -63,15 +78,16 @@ def _transfer(result: "Evaluation") -> str:
     within, across = (aucs[cells & ~np.isnan(aucs)] for cells in (own, ~own))
     if not (len(within) and len(across)):
         return ""
+    lead = result.judge.lead.removeprefix("mean ")
     return (
-        f"A rule learned from one cohort alone had a mean AUC of {within.mean():.2f} within that "
-        f"cohort, and {across.mean():.2f} in the others."
+        f"A rule learned from one cohort alone had a mean {lead} of {within.mean():.2f} within "
+        f"that cohort, and {across.mean():.2f} in the others."
     )
 
 
 def threshold_sentence(result: "Evaluation") -> str:
     table = result.cohorts
-    if table.empty:
+    if "sensitivity" not in table:
         return ""
     ranges, astray = [], False
     for metric in ("sensitivity", "specificity"):
@@ -86,21 +102,20 @@ def threshold_sentence(result: "Evaluation") -> str:
 
 
 def cohort_rows(result: "Evaluation") -> Rows:
-    table = result.cohorts
-    others = [name for name in _OTHERS if f"{name}_auc" in table]
+    table, judge, lead = result.cohorts, result.judge, result.overall.suite.leading
+    others = [name for name in _OTHERS if f"{name}_{lead}" in table]
     rows = []
-    for name, row in table.iterrows():
-        small = min(row["positives"], row["samples"] - row["positives"]) < FEW_SAMPLES
-        shares = (row[metric] for metric in ("sensitivity", "specificity"))
+    # The cohorts are the first of the subgroups.
+    for (name, row), part in zip(table.iterrows(), result.by_subgroup.values(), strict=False):
         rows.append(
             (
-                quoted(name) + " *" * bool(small),
-                f"{row['positives']:,.0f} of {row['samples']:,.0f}",
-                *("n/a" if np.isnan(share) else percent(share) for share in shares),
-                *(figure("auc", row[key]) for key in ("auc", *(f"{o}_auc" for o in others))),
+                quoted(name) + " *" * part.small,
+                size_cell(part.size),
+                *(figure(metric, row[metric], decimals=0) for metric in judge.of_calls),
+                *(figure(lead, row[key]) for key in (lead, *(f"{o}_{lead}" for o in others))),
             )
         )
-    header = "Left out", quoted(str(result.rule.positive)), "Sens.", "Spec.", "Rule"
+    header = "Left out", judge.counted, *(_OF_CALLS[metric] for metric in judge.of_calls), "Rule"
     return [(*header, *(_OTHERS[name] for name in others)), *rows] if rows else []
 
 
@@ -114,6 +129,8 @@ def transfer_rows(result: "Evaluation") -> Rows:
 
 
 def effect_rows(result: "Evaluation") -> Rows:
+    if result.term_effects.empty:
+        return []
     rows = [
         (
             term,
@@ -124,11 +141,12 @@ def effect_rows(result: "Evaluation") -> Rows:
         for (term, cohort), _, auc, low, high, _, *shares in result.term_effects.itertuples()
     ]
     classes = (f"Present in {quoted(str(c))}" for c in (result.rule.positive, result.rule.negative))
-    return [("Term", "Cohort", "AUC", *classes), *rows] if rows else []
+    return [("Term", "Cohort", "AUC", *classes), *rows]
 
 
 def blocks(result: "Evaluation") -> list[str]:
+    lead, label = result.judge.lead, result.overall.label(result.overall.suite.leading)
     return [
-        block("Each cohort left out, with each model's AUC:", cohort_rows(result)),
-        block("AUC in each cohort of a rule from one cohort:", transfer_rows(result)),
+        block(f"Each cohort left out, with each model's {lead}:", cohort_rows(result)),
+        block(f"{label} in each cohort of a rule from one cohort:", transfer_rows(result)),
     ]

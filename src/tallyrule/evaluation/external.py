@@ -20,8 +20,8 @@ def on_external(
         result = validate(rule, transformed(steps, cohort[0]), cohort[1], prevalence=prevalence)
     except InputError as error:
         raise InputError(f"In the test cohort: {error}") from None
-    if not result.overall.rarer:
-        warn("The test cohort holds one class only, so it has no AUC.")
+    if result.overall.lead.reason:
+        warn(f"The test cohort {result.judge.lacks}, so it has no {result.judge.lead}.")
     # Row numbers coincide between any two tables, so only names are evidence.
     names = {name for name in training_ids if isinstance(name, str) and not name.isdecimal()}
     if seen := [name for name in result.sample_ids if name in names]:

@@ -11,24 +11,21 @@ import numpy as np
 from threadpoolctl import ThreadpoolController
 
 from tallyrule.errors import InputError, silenced
-from tallyrule.estimators.base import RuleClassifier, recipe_of
+from tallyrule.estimators.base import RuleEstimator, recipe_of
 from tallyrule.evaluation.baselines import baselines
 from tallyrule.evaluation.cohorts import confounder_models
 from tallyrule.evaluation.splits import (
     Splitter,
     codes_among,
-    has_both,
+    is_informative,
     most_folds,
     shuffled,
     shuffled_within,
 )
 from tallyrule.evaluation.study import Study, learn, variant
-from tallyrule.learning.adjustment import Confounders
-from tallyrule.learning.data import Labelled
 from tallyrule.learning.thresholds import UnmetFloors
-from tallyrule.measures.discrimination import auc_of
-from tallyrule.measures.predictions import Predictions
-from tallyrule.rule.evidence import Training
+from tallyrule.measures.scored import Scored
+from tallyrule.measures.summary import lead_of
 from tallyrule.rule.model import Rule
 from tallyrule.rule.samples import as_samples
 from tallyrule.rule.terms import Term
@@ -43,11 +40,11 @@ NO_FLOORS = dict.fromkeys(["min_sensitivity", "min_specificity", "floor_confiden
 @dataclass(frozen=True, eq=False)
 class Outcome:
     terms: tuple[Term, ...]
-    threshold: float
-    answers: dict[str, Predictions]  # of the "rule" and of each baseline
+    meaning: Any  # the rule's outcome
+    answers: dict[str, Scored]  # of the "rule" and of each baseline
     scores_by_size: list[np.ndarray]
     met_floors: bool
-    training: Training
+    apparent: Any  # how the rule did on its own samples
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,97 +56,100 @@ class Fold:
     rows: np.ndarray
 
     def __call__(self, study: Study) -> Outcome:
-        train = study.rest(self.rows)
-        y, positive = study.labels(study.positive[train]), study.positive[self.rows]
+        train, target = study.rest(self.rows), study.target
+        seen, new = study.truth.take(train), study.truth.take(self.rows)
+        y, model = target.labels(seen), variant(study.model, **target.settings(seen))
         with _as_worker(f"With fold {self.number} of repeat {self.repeat} held out"):
             X, X_test = study.parts(train, self.rows, y)
             adjust = study.confounders_of(train)
-            rule, met_floors = _nearest_rule(study.model, X, y, study.groups(train), adjust)
-            answers = {"rule": answers_of(rule, X_test, positive)}
+            rule, met_floors = _nearest_rule(model, X, y, study.groups(train), adjust)
+            answers = {"rule": answers_of(rule, X_test, new, target.rule)}
             answers |= baselines(study, train, self.rows, rule)
             if adjust and adjust.adjusted:
-                seen = answers_of(rule, X, study.positive[train])
-                answers |= confounder_models(study, train, self.rows, seen, answers["rule"])
-            by_size = list(_scores_by_size(study, X, y, X_test, adjust))
-        assert rule.training
-        return Outcome(rule.terms, rule.threshold, answers, by_size, met_floors, rule.training)
+                both = answers_of(rule, X, seen, target.rule), answers["rule"]
+                answers |= confounder_models(study, train, self.rows, rule, *both)
+            data = target.data(model, as_samples(X), y, adjust)
+            by_size = list(recipe_of(model).scores_by_size(data, as_samples(X_test), study.sizes))
+        return Outcome(
+            rule.terms, rule.outcome, answers, by_size, met_floors, target.apparent(rule)
+        )
 
 
 @dataclass(frozen=True)
 class Shuffle:
-    """The AUC of one round of cross-validation on shuffled labels."""
+    """The leading measure, such as the AUC, of one round of cross-validation on shuffled labels."""
 
     number: int
 
     def __call__(self, study: Study) -> float:
         seed = study.seed_for(SHUFFLING, self.number)
         if study.cohorts is None:
-            positive = shuffled(study.positive, study.group_codes, seed)
+            truth = shuffled(study.truth, study.group_codes, seed)
         else:
-            positive = shuffled_within(study.cohorts, study.positive, study.group_codes, seed)
-        folds = study.splitter.held_out(positive, study.seed_for(DEALING_SHUFFLED, self.number))
+            truth = shuffled_within(study.cohorts, study.truth, study.group_codes, seed)
+        folds = study.splitter.held_out(truth, study.seed_for(DEALING_SHUFFLED, self.number))
         with _as_worker("In the permutation test"):
-            aucs = [
-                auc_of(positive[rows], _scores(study, positive, study.rest(rows), rows))
-                for rows in folds
-                if has_both(positive[rows])
-            ]
-        return math.fsum(aucs) / len(aucs) if aucs else 0.5
+            return _mean_lead(study, truth, [(study.rest(rows), rows) for rows in folds])
 
 
 @dataclass(frozen=True)
 class Transfer:
-    """The AUC in each cohort of a rule from this one. Its own is cross-validated."""
+    """The leading measure in each cohort of a rule from this one. Its own is cross-validated."""
 
     cohort: int
 
     def __call__(self, study: Study) -> np.ndarray:
-        cohorts, positive = study.cohorts, study.positive
+        cohorts, truth = study.cohorts, study.truth
         assert cohorts is not None
-        own, aucs = np.flatnonzero(cohorts == self.cohort), np.full(cohorts.max() + 1, np.nan)
+        own, leads = np.flatnonzero(cohorts == self.cohort), np.full(cohorts.max() + 1, np.nan)
         # A cohort may be too small for a rule, or of one class. Its cells then stay empty.
         with _as_worker("In one cohort"), suppress(InputError):
             others = study.rest(own)
-            scores = _scores(study, positive, own, others)
+            answers = _ranked(study, truth, own, others)
             for code in np.unique(cohorts[others]):
-                there = cohorts[others] == code
-                aucs[code] = auc_of(positive[others][there], scores[there])
+                leads[code] = lead_of(answers.take(cohorts[others] == code))
             groups = codes_among(study.group_codes, own)
-            if (n_folds := min(COHORT_FOLDS, most_folds(positive[own], groups))) > 1:
+            if (n_folds := min(COHORT_FOLDS, most_folds(truth.take(own), groups))) > 1:
                 seed = study.seed_for(DEALING_COHORT, self.cohort)
-                folds = Splitter(n_folds, groups).held_out(positive[own], seed)
-                within = [
-                    auc_of(positive[own[f]], _scores(study, positive, np.delete(own, f), own[f]))
-                    for f in folds
-                    if has_both(positive[own[f]])
-                ]
-                aucs[self.cohort] = np.mean(within) if within else np.nan
-        return aucs
+                folds = Splitter(n_folds, groups).held_out(truth.take(own), seed)
+                splits = [(np.delete(own, rows), own[rows]) for rows in folds]
+                leads[self.cohort] = _mean_lead(study, truth, splits)
+        return leads
 
 
-def _scores(study: Study, positive: np.ndarray, train: np.ndarray, test: np.ndarray) -> np.ndarray:
-    """Held-out scores for an AUC, which needs neither probabilities nor floors."""
-    model = variant(study.model, calibration="train", **NO_FLOORS)
-    y = study.labels(positive[train])
+def _mean_lead(study: Study, truth: Any, splits: list[tuple[np.ndarray, np.ndarray]]) -> float:
+    """Over the training and test rows that give one. It is NaN if none do."""
+    usable = (split for split in splits if is_informative(truth.take(split[1])))
+    leads = [lead_of(_ranked(study, truth, *split)) for split in usable]
+    leads = [lead for lead in leads if not math.isnan(lead)]
+    return math.fsum(leads) / len(leads) if leads else math.nan
+
+
+def _ranked(study: Study, truth: Any, train: np.ndarray, test: np.ndarray) -> Scored:
+    """Held-out scores for the leading measure, which needs neither calibration nor floors."""
+    seen, target = truth.take(train), study.target
+    model = variant(study.model, calibration="train", **NO_FLOORS, **target.settings(seen))
+    y = target.labels(seen)
     X, X_test = study.parts(train, test, y)
     rule = learn(model, X, y, study.groups(train), study.confounders_of(train))
-    return answers_of(rule, X_test, positive[test]).score
+    return answers_of(rule, X_test, truth.take(test), target.rule)
 
 
 def folds_of(study: Study, repeats: int) -> list[Fold]:
     folds = []
     for repeat in range(1, repeats + 1):
-        held_out = study.splitter.held_out(study.positive, study.seed_for(DEALING, repeat))
+        held_out = study.splitter.held_out(study.truth, study.seed_for(DEALING, repeat))
         folds += [Fold(repeat, number, rows) for number, rows in enumerate(held_out, 1)]
     return folds
 
 
-def answers_of(rule: Rule, X: Any, positive: np.ndarray) -> Any:
+def answers_of(rule: Rule, X: Any, truth: Any, like: Rule | None = None) -> Scored:
     """Empty samples are scored too, since the baselines must answer for them."""
-    return predictions_of(rule, rule.inputs.read(as_samples(X)), positive)
+    answers = predictions_of(rule, rule.inputs.read(as_samples(X)), truth, like)
+    return answers.at(getattr((like or rule).outcome, "horizons", ()))
 
 
-def _nearest_rule(model: RuleClassifier, *data: Any) -> tuple[Rule, bool]:
+def _nearest_rule(model: RuleEstimator, *data: Any) -> tuple[Rule, bool]:
     """A fold's rule, and whether it meets the floors. One hard fold must not end the run."""
     with suppress(UnmetFloors):
         return learn(variant(model), *data), True
@@ -157,13 +157,6 @@ def _nearest_rule(model: RuleClassifier, *data: Any) -> tuple[Rule, bool]:
         with suppress(UnmetFloors):
             return learn(variant(model, min_specificity=None), *data), False
     return learn(variant(model, **NO_FLOORS), *data), False
-
-
-def _scores_by_size(
-    study: Study, X: Any, y: np.ndarray, X_test: Any, adjust: Confounders | None
-) -> Any:
-    data = Labelled.checked(as_samples(X), y, positive=study.classes[1], confounders=adjust)
-    return recipe_of(study.model).scores_by_size(data, as_samples(X_test), study.sizes)
 
 
 @contextmanager

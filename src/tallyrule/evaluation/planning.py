@@ -1,5 +1,6 @@
 """Check what `evaluate` was asked for, and settle its folds, seeds and sizes."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -16,18 +17,19 @@ from tallyrule.errors import (
     silenced,
     warn,
 )
-from tallyrule.estimators.base import RuleClassifier, recipe_of
-from tallyrule.evaluation.splits import Splitter, check_cohorts, most_folds
+from tallyrule.estimators.base import RuleEstimator
+from tallyrule.evaluation.splits import Splitter, essentials, informative_groups, most_folds
 from tallyrule.evaluation.study import (
     variant,
 )
+from tallyrule.evaluation.targets import Target
 from tallyrule.frames import group_codes
 from tallyrule.learning.adjustment import Confounders
 from tallyrule.learning.data import seed_of
-from tallyrule.measures.predictions import holds_both
-from tallyrule.rule.model import Rule
+from tallyrule.learning.form import Form
 from tallyrule.rule.samples import Samples
 from tallyrule.solver.api import check_jobs
+from tallyrule.truth import Classes
 from tallyrule.validation.subgroups import MAX_SUBGROUPS
 
 MAX_REPEATS = 1_000
@@ -62,7 +64,7 @@ def check_settings(
         raise InputError(f"scheduler must be an address, as tcp://HOST:PORT; got {scheduler!r}.")
 
 
-def fixed_seed(model: RuleClassifier, fallback: int) -> int:
+def fixed_seed(model: RuleEstimator, fallback: int) -> int:
     """A plain number as the model's seed, so that every worker's copy draws alike."""
     state = variant(model).random_state
     if isinstance(state, int | np.integer):
@@ -87,38 +89,44 @@ def ordered_codes(groups: Any, order: np.ndarray) -> tuple[np.ndarray | None, li
 
 
 def splitter_for(
-    rule: Rule, positive: np.ndarray, groups: np.ndarray | None, folds: int | None
+    target: Target, truth: Any, groups: np.ndarray | None, folds: int | None
 ) -> Splitter:
     if folds is None:
-        check_cohorts(positive, groups)
-        return Splitter(None, groups)
-    most = most_folds(positive, groups)
+        if groups is None:
+            raise InputError("To leave one group out at a time, say which group each sample is in.")
+        if informative_groups(truth, groups) < 2:
+            raise InputError(
+                "Leaving one group out at a time needs at least two groups, such as cohorts, that "
+                f"each hold {target.needs}. For groups such as patients use ordinary folds, which "
+                "also keep each group whole."
+            )
+        return _each_left_out(truth, groups, "group")
+    most = most_folds(truth, groups)
     if most < folds:
-        units = positive.sum() if groups is None else len(np.unique(groups[positive]))
-        rarer = str(rule.positive if units == most else rule.negative)
-        shortage = (
-            f"{rarer!r} occurs in only {counted(most, 'sample' if groups is None else 'group')}"
-        )
+        units = np.arange(len(truth)) if groups is None else groups
+        rarest = np.argmin([len(np.unique(units[side])) for side in essentials(truth)])
+        where = counted(most, "sample" if groups is None else "group")
+        shortage = f"{target.kinds[rarest]} occurs in only {where}"
         if most < 2:
-            raise InputError(f"Cannot cross-validate: {shortage}, and each class needs at least 2.")
+            each = "each class" if hasattr(target.outcome, "classes") else "it"
+            raise InputError(f"Cannot cross-validate: {shortage}, and {each} needs at least 2.")
         warn(f"Using {most} folds, not {folds}: {shortage}.")
     return Splitter(min(most, folds), groups)
 
 
-def curve_sizes(fitted: RuleClassifier, rule: Rule, n_columns: int) -> tuple[int, ...]:
+def curve_sizes(fitted: RuleEstimator, usual: Sequence[int], n_columns: int) -> tuple[int, ...]:
     """The sizes of the size curve: the usual ones that the settings allow, and the model's own."""
-    settings = fitted.get_params()
+    settings, rule = fitted.get_params(), fitted.rule_
     required = settings.get("require")
     n_required = 0 if required is None else 1 if np.isscalar(required) else len(set(required))
     least = max(n_required, 2 if settings.get("balanced") else 1)
     most = np.inf if rule.style.whole and not rule.style.banded else n_columns
     own = getattr(fitted, "max_terms_", settings.get("max_terms")) or n_columns
-    usual = recipe_of(fitted).sizes
     return tuple(sorted({int(min(size, most)) for size in (*usual, own) if size >= least}))
 
 
 def checked_confounders(
-    model: RuleClassifier, samples: Samples, cohorts: Any, adjust: Any
+    model: RuleEstimator, samples: Samples, cohorts: Any, adjust: Any
 ) -> Confounders | None:
     confounders = Confounders.checked(samples, cohorts, adjust)
     if confounders and not has_fit_parameter(model, "adjust"):
@@ -131,23 +139,33 @@ def checked_confounders(
 
 
 def usable_columns(
-    model: RuleClassifier, samples: Samples, confounders: Confounders | None, transformed: bool
+    form: Form, samples: Samples, confounders: Confounders | None, transformed: bool
 ) -> tuple[dict[str, ColumnType], set[str]]:
     """The columns that the baselines get, and the covariates among them."""
     with silenced():  # the fit has already given them
         if transformed:  # the model's settings speak of other columns than these
             types, covariates = column_types(samples, samples.names, (), ()), set()
         else:
-            types = recipe_of(model).column_types(samples)
-            covariates = recipe_of(model).covariates_in(samples)
+            types = form.column_types(samples)
+            covariates = form.covariates_in(samples)
     unused = confounders.names if confounders else ()
     return {name: types[name] for name in sorted(types) if name not in unused}, covariates
 
 
-def cohort_splitter(positive: np.ndarray, cohorts: np.ndarray) -> Splitter:
-    if holds_both(positive, cohorts).sum() < 2:
+def cohort_splitter(target: Target, truth: Any, cohorts: np.ndarray) -> Splitter:
+    if informative_groups(truth, cohorts) < 2:
         raise InputError(
-            "Leaving out each cohort needs at least two cohorts that each hold both classes. "
+            f"Leaving out each cohort needs at least two cohorts that each hold {target.needs}. "
             "To use ordinary folds, give the column to --adjust."
         )
-    return Splitter(None, cohorts)
+    return _each_left_out(truth, cohorts, "cohort")
+
+
+def _each_left_out(truth: Any, groups: np.ndarray, noun: str) -> Splitter:
+    for k, side in enumerate(essentials(truth) if isinstance(truth, Classes) else ()):
+        if not np.ptp(groups[side]):
+            raise InputError(
+                f"The class {str(truth.classes[k])!r} occurs in one {noun} only, so that {noun} "
+                "cannot be left out. Use ordinary folds, or merge the class with another."
+            )
+    return Splitter(None, groups)

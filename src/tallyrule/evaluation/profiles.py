@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from scipy import stats
 
-from tallyrule.evaluation.splits import has_both
+from tallyrule.evaluation.splits import is_informative
 from tallyrule.exports.card import display_names, notation_of
 from tallyrule.measures.discrimination import auc
 from tallyrule.measures.predictions import Predictions
@@ -107,9 +107,19 @@ class Profiles:
         return np.sum([self.samples.numbers(column) for column in term.columns], axis=0)
 
 
+def profiles_of(rule: Rule, samples: Samples, truth: Any, cohorts: dict) -> dict[str, pd.DataFrame]:
+    """The tables by name. They compare two classes, so they are empty for any other outcome."""
+    names = "term_effects", "term_abundances", "heat_map"
+    if not isinstance(truth, np.ndarray):
+        return {name: pd.DataFrame() for name in names}
+    profiles = Profiles(rule, samples, truth, cohorts)
+    tables = profiles.effects(), profiles.abundances(), profiles.heat_map()
+    return dict(zip(names, tables, strict=True))
+
+
 def _p_value(values: np.ndarray, positive: np.ndarray) -> float:
     """Mann and Whitney's test, which is more cautious than the AUC's interval for a rare taxon."""
-    if not has_both(positive):
+    if not is_informative(positive):
         return np.nan
     if not np.ptp(values):
         return 1.0

@@ -9,7 +9,6 @@ import pandas as pd
 from tallyrule.evaluation import wording
 from tallyrule.validation import Validation
 from tallyrule.validation.performance import Performance, summary_of
-from tallyrule.validation.rows import cell
 
 SIGNIFICANT = 0.05
 
@@ -38,7 +37,8 @@ class Evaluation(Performance):
     term_effects, term_abundances, heat_map : the rule's terms by cohort, class and sample
     notes, settings, versions : what was assumed, and what is needed to repeat the run
 
-    It also has the curves, subgroups and comparisons that a `Validation` has.
+    It also has the curves, subgroups and comparisons that a `Validation` has. For survival and
+    ordered classes read concordance for AUC above, and for a number Spearman's correlation.
     """
 
     folds: pd.DataFrame
@@ -70,13 +70,15 @@ class Evaluation(Performance):
         """The share of runs that did as well, with the real labels counted as one of them."""
         if not len(self.shuffled_aucs):
             return None
-        return float(np.mean(np.append(self.shuffled_aucs, self.auc) >= self.auc - 1e-12))
+        lead = self.overall.lead.estimate
+        return float(np.mean(np.append(self.shuffled_aucs, lead) >= lead - 1e-12))
 
     @property
     def better_than_chance(self) -> bool:
-        """By the permutation test if it had enough shuffles, else by the AUC's interval."""
+        """By the permutation test if it had enough shuffles, else by the interval."""
         if self.p_value is not None and len(self.shuffled_aucs) >= wording.ENOUGH_PERMUTATIONS:
-            return bool(self.p_value <= SIGNIFICANT and self.auc > 0.5)
+            ahead = self.overall.lead.estimate > self.overall.suite.chance
+            return bool(self.p_value <= SIGNIFICANT and ahead)
         return super().better_than_chance
 
     @property
@@ -91,7 +93,7 @@ class Evaluation(Performance):
         return wording.as_text(self)
 
     def __repr__(self) -> str:
-        return f"<Evaluation: AUC {cell('auc', self.overall['auc'])}>"
+        return f"<Evaluation: {self.judge.lead} {self.overall.cell(self.overall.suite.leading)}>"
 
     def _own_tables(self) -> dict[str, pd.DataFrame]:
         external = self.external.tables() if self.external else {}

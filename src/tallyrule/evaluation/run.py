@@ -11,9 +11,10 @@ from tallyrule.errors import (
     InputError,
     check_share,
     noting,
+    silenced,
     warn,
 )
-from tallyrule.estimators.base import RuleClassifier
+from tallyrule.estimators.base import RuleEstimator
 from tallyrule.evaluation.cohorts import cohort_table, transfer_table
 from tallyrule.evaluation.external import on_external
 from tallyrule.evaluation.fits import Shuffle, Transfer, folds_of
@@ -28,9 +29,9 @@ from tallyrule.evaluation.planning import (
     usable_columns,
     warn_of_repeats,
 )
-from tallyrule.evaluation.profiles import Profiles
+from tallyrule.evaluation.profiles import profiles_of
 from tallyrule.evaluation.result import Evaluation
-from tallyrule.evaluation.splits import MANY_SAMPLES, has_both
+from tallyrule.evaluation.splits import MANY_SAMPLES, is_informative
 from tallyrule.evaluation.stability import stability, stand_ins
 from tallyrule.evaluation.steps import fitted, seeded, taken_apart
 from tallyrule.evaluation.study import (
@@ -41,11 +42,13 @@ from tallyrule.evaluation.study import (
     variant,
 )
 from tallyrule.evaluation.tabulation import Tabulation
+from tallyrule.evaluation.targets import target_of
 from tallyrule.evaluation.workers import Progress, run_all
 from tallyrule.learning.data import seed_of
 from tallyrule.rule.model import Rule
 from tallyrule.rule.samples import as_frame, as_samples
 from tallyrule.validation.cohort import rival_predictions
+from tallyrule.validation.judges import judge_of
 from tallyrule.validation.measured import Measured
 from tallyrule.validation.participants import participants
 from tallyrule.validation.performance import versions_of
@@ -54,7 +57,7 @@ from tallyrule.validation.subgroups import MAX_SUBGROUPS, subgroups_of
 
 
 def evaluate(
-    model: RuleClassifier | Pipeline,
+    model: RuleEstimator | Pipeline,
     X: Any,
     y: Any,
     *,
@@ -80,19 +83,19 @@ def evaluate(
 
     Parameters
     ----------
-    model : any of tallyrule's classifiers, or a Pipeline that ends in one. It is left as it is.
-    X, y : the samples and their classes, as for `model.fit`
+    model : any of tallyrule's estimators, or a Pipeline that ends in one. It is left as it is.
+    X, y : the samples and their outcomes, as for `model.fit`
     folds : lowered, with a warning, if a class is too small for so many
     repeats : how often the folds are dealt anew; by default 3, or 1 from 2,000 samples on
     groups : samples with the same value, such as a patient, stay in one fold
     leave_one_group_out : make each group, such as a cohort, a fold of its own
     cohorts, adjust : as for `model.fit`. Each cohort is then left out in turn.
-    screen : a DataFrame of other facts about the samples; any that predict the class are named
+    screen : a DataFrame of other facts about the samples; any that predict the outcome are named
     test : an external cohort `(X, y)` for the final rule, or a function from that rule to one
     compare, by, prevalence : finished rules to compare with, subgroups, and a prevalence for the
         predictive values, as for `validate`
     permutations : how many times to cross-validate on shuffled labels, for a p-value
-    forest : whether a random forest is among the baselines
+    forest : whether a random forest is among the baselines. Survival has none.
     n_jobs : processes; -1 is every core, and None is every core if the run is long enough to gain
     scheduler : the address of a Dask scheduler, to run there instead
     random_state : seeds the folds, shuffles and baselines
@@ -120,25 +123,27 @@ def evaluate(
         # This fit checks the data and the settings, and compiles what the workers will load.
         final = variant(model)
         rule = learn(final, columns, y, groups, confounders)
+        target, judge = target_of(final), judge_of(rule)
+        judge.check_prevalence(prevalence)
         if groups is None:
             warn_of_repeats(samples.ids)
         order = order_by_identifier(samples.ids)
-        classes = final.classes_[:: 1 if str(final.classes_[1]) == str(rule.positive) else -1]
-        positive = np.ravel(y)[order] == classes[1]
+        as_given = target.truth(y)
+        truth = as_given.take(order)
         codes, group_names = ordered_codes(groups, order)
         studies = confounders and confounders.cohort_codes
-        suspects = screened(screen, samples.ids, np.ravel(y) == classes[1], groups, studies)
+        suspects = screened(screen, samples.ids, as_given, groups, studies)
         confounders = confounders and confounders.take(order)
         masks = {}
         if confounders and (cohort_codes := confounders.cohort_codes) is not None:
-            splitter = cohort_splitter(positive, cohort_codes)
+            splitter = cohort_splitter(target, truth, cohort_codes)
             masks = {name: cohort_codes == j for j, name in enumerate(confounders.cohorts)}
         else:
-            splitter = splitter_for(rule, positive, codes, None if leave_one_group_out else folds)
+            splitter = splitter_for(target, truth, codes, None if leave_one_group_out else folds)
         external = (
             None if test is None else on_external(rule, test, samples.ids, prevalence, final_steps)
         )
-        rivals = rival_predictions(rule, compare, samples, np.ravel(y) == classes[1])[0]
+        rivals = rival_predictions(rule, compare, samples, as_given)[0]
         subgroups = subgroups_of(by, samples, order, rule)
         if leave_one_group_out and len(group_names) <= MAX_SUBGROUPS:
             named = {getattr(groups, "name", None) or "group": np.ravel(groups)}
@@ -147,17 +152,19 @@ def evaluate(
             subgroups = {(confounders.names[0], c): mask for c, mask in masks.items()} | subgroups
     repeats = repeats or (1 if splitter.n_folds is None or len(samples) >= MANY_SAMPLES else 3)
     given = as_samples(X)
-    types, covariates = usable_columns(model, given, confounders, steps is not None)
+    with silenced():
+        form = target.form(model, as_samples(columns))
+    types, covariates = usable_columns(form, given, confounders, steps is not None)
     study = Study(
         model=variant(model, n_jobs=1),
         samples=reordered(given, order, covariates),
         by_name=as_frame(X) is not None,
-        positive=positive,
-        classes=classes,
+        truth=truth,
+        target=target,
         types=types,
         covariates=covariates,
         splitter=splitter,
-        sizes=curve_sizes(final, rule, len(types) if steps is None else columns.shape[1]),
+        sizes=curve_sizes(final, form.sizes, len(types) if steps is None else columns.shape[1]),
         forest=forest,
         seed=seed,
         group_codes=codes,
@@ -165,13 +172,13 @@ def evaluate(
         steps=steps,
     )
     held_out = folds_of(study, repeats)
-    if sum(has_both(positive[fold.rows]) for fold in held_out) < 2:
-        raise InputError("The groups are too few or too uneven to give folds with both classes.")
+    if sum(is_informative(truth.take(fold.rows)) for fold in held_out) < 2:
+        raise InputError(f"The groups are too few or too uneven to give folds with {target.needs}.")
     shuffles = [Shuffle(number) for number in range(permutations)]
     transfers = [Transfer(number) for number in range(len(masks))]
     results = iter(run_all([*held_out, *shuffles, *transfers], study, n_jobs, scheduler, progress))
 
-    outcomes, aucs, matrix = (
+    outcomes, by_chance, matrix = (
         [next(results) for _ in part] for part in (held_out, shuffles, transfers)
     )
     if unmet := sum(not outcome.met_floors for outcome in outcomes):
@@ -183,39 +190,41 @@ def evaluate(
     tables = Tabulation(study, held_out, outcomes, rule)
     terms = [outcome.terms for outcome in outcomes]
     shared = None if leave_one_group_out else codes
-    rivals = {name: replace(rival.take(order), groups=shared) for name, rival in rivals.items()}
+    horizons = getattr(rule.outcome, "horizons", ())
+    rivals = {
+        name: replace(rival.take(order).at(horizons), groups=shared)
+        for name, rival in rivals.items()
+    }
     overall = Measured(rule, tables.held_out, rivals, prevalence)
     read = rule.inputs.read(as_samples(columns)).samples
-    profiles = Profiles(rule, read.take(order) if rule.terms else samples, positive, masks)
+    sides = judge.sides(truth)
     return Evaluation(
         rule=rule,
         overall=overall,
         by_subgroup={name: overall.among(chosen) for name, chosen in subgroups.items()},
-        participants=participants(
-            rule, read, order, {"positive": positive, "negative": ~positive}, subgroups
-        ),
+        participants=participants(rule, read, order, sides, subgroups),
         left_out=dict(samples.declared.left_out),
         folds=tables.by_fold(group_names if leave_one_group_out else [*masks] or None),
         predictions=tables.predictions(),
         baselines=tables.baselines(),
-        stability=stability(rule, terms),
+        stability=stability(rule, terms, target.has_sides),
         stand_ins=stand_ins(rule, terms, study),
         sizes=tables.sizes(),
         external=external,
-        shuffled_aucs=np.array(aucs),
-        cohorts=cohort_table([*masks], [outcome.answers for outcome in outcomes if by_cohort]),
+        shuffled_aucs=np.nan_to_num(by_chance, nan=overall.suite.chance),
+        cohorts=cohort_table(
+            study, [*masks], [outcome.answers for outcome in outcomes if by_cohort]
+        ),
         transfer=transfer_table([*masks], matrix),
         adjustment=tables.adjustment(),
         suspects=suspects,
-        term_effects=profiles.effects(),
-        term_abundances=profiles.abundances(),
-        heat_map=profiles.heat_map(),
+        **profiles_of(rule, read.take(order) if rule.terms else samples, truth, masks),
         notes=tuple(notes),
         settings={
             "model": type(model).__name__,
             "parameters": {k: v for k, v in model.get_params().items() if k != "n_jobs"},
             "samples": len(samples),
-            "positives": int(positive.sum()),
+            **judge.size(overall.counts),
             "features": len(types),
             "groups": None if groups is None else len(group_names),
             "folds": splitter.n_folds or len(masks or group_names),

@@ -14,7 +14,7 @@ from tallyrule.rule.terms import Measure, Term
 ALIKE = 0.5
 
 
-def stability(rule: Rule, folds: Sequence[Sequence[Term]]) -> pd.DataFrame:
+def stability(rule: Rule, folds: Sequence[Sequence[Term]], has_sides: bool) -> pd.DataFrame:
     """For each column that any rule used: the share of folds that chose it, and on which side."""
     counts = Counter(pair for terms in folds for pair in _sides(terms).items())
     final = _sides(rule.terms)
@@ -23,8 +23,8 @@ def stability(rule: Rule, folds: Sequence[Sequence[Term]]) -> pd.DataFrame:
             "column": column,
             "in_rule": column in final,
             "chosen": sum(counts[column, side] for side in (1, 0, -1)) / len(folds),
-            "for": counts[column, 1] / len(folds),
-            "against": counts[column, -1] / len(folds),
+            "for": has_sides * counts[column, 1] / len(folds),
+            "against": has_sides * counts[column, -1] / len(folds),
         }
         for column in sorted({column for column, _ in counts}.union(final))
     ]
@@ -58,7 +58,7 @@ def stand_ins(rule: Rule, folds: Sequence[Sequence[Term]], study: Study) -> pd.D
 
 
 def _sides(terms: Sequence[Term]) -> dict[str, int]:
-    """+1 where higher values count for the positive class, -1 against, 0 if there is no order."""
+    """+1 where higher values raise the total, -1 where they lower it, 0 if there is no order."""
     pushes: Counter[str] = Counter()
     for term in terms:
         pushes.update(dict.fromkeys(_subjects(term), term.direction * term.points))

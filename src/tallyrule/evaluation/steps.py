@@ -1,4 +1,4 @@
-"""The steps that come before the classifier in a Pipeline."""
+"""The steps that come before the estimator in a Pipeline."""
 
 from typing import Any
 
@@ -8,17 +8,17 @@ from sklearn.base import clone
 from sklearn.pipeline import Pipeline
 
 from tallyrule.errors import InputError
-from tallyrule.estimators.base import RuleClassifier
+from tallyrule.estimators.base import RuleEstimator
 from tallyrule.frames import sparse_frame
 from tallyrule.rule.samples import as_frame
 
 
-def taken_apart(model: Any) -> tuple[Pipeline | None, RuleClassifier]:
-    """A model's transformers, if it has any, and its classifier."""
+def taken_apart(model: Any) -> tuple[Pipeline | None, RuleEstimator]:
+    """A model's transformers, if it has any, and its estimator."""
     steps = None
     if isinstance(model, Pipeline):
         steps, model = model[:-1] if len(model) > 1 else None, model[-1]
-    if not isinstance(model, RuleClassifier):
+    if not isinstance(model, RuleEstimator):
         raise InputError(
             "evaluate takes one of tallyrule's classifiers, such as SignatureClassifier(), or a "
             f"Pipeline that ends in one; got {type(model).__name__}."

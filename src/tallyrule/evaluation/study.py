@@ -12,9 +12,10 @@ from sklearn.utils.validation import has_fit_parameter
 
 from tallyrule.candidates.column_types import ColumnType
 from tallyrule.errors import InterruptedWarning, listening
-from tallyrule.estimators.base import RuleClassifier
+from tallyrule.estimators.base import RuleEstimator
 from tallyrule.evaluation.splits import Splitter
 from tallyrule.evaluation.steps import fitted, transformed
+from tallyrule.evaluation.targets import Target
 from tallyrule.frames import sparse_frame
 from tallyrule.learning.adjustment import Confounders
 from tallyrule.rule.model import Rule
@@ -25,11 +26,11 @@ MAX_DENSE_CELLS = 20_000_000
 
 @dataclass(frozen=True, eq=False)
 class Study:
-    model: RuleClassifier  # unfitted
+    model: RuleEstimator  # unfitted
     samples: Samples
     by_name: bool  # they came as a DataFrame
-    positive: np.ndarray
-    classes: np.ndarray  # the negative label, then the positive one
+    truth: Any  # a mask of the positive samples, or another outcome's `Truth`
+    target: Target
     types: dict[str, ColumnType]  # of the columns that a model may use
     covariates: set[str]
     splitter: Splitter
@@ -42,18 +43,15 @@ class Study:
 
     def rest(self, held_out: np.ndarray) -> np.ndarray:
         """The rows to learn from. A patient who is in two cohorts must not be on both sides."""
-        units = np.arange(len(self.positive)) if self.group_codes is None else self.group_codes
+        units = np.arange(len(self.truth)) if self.group_codes is None else self.group_codes
         return np.flatnonzero(~np.isin(units, units[held_out]))
 
-    def parts(self, train: np.ndarray, held_out: np.ndarray, y: np.ndarray) -> tuple[Any, Any]:
+    def parts(self, train: np.ndarray, held_out: np.ndarray, y: Any) -> tuple[Any, Any]:
         """The training table and the held-out one, after any steps. `y` labels the first."""
         # A rule scores dense and sparse columns alike, but dense ones much faster.
         small = len(held_out) * len(self.samples.names) <= MAX_DENSE_CELLS
         steps, X = fitted(self.steps, self._table(train, dense=False), y)
         return X, transformed(steps, self._table(held_out, dense=small and steps is None))
-
-    def labels(self, positive: np.ndarray) -> np.ndarray:
-        return self.classes[positive.astype(int)]
 
     def groups(self, rows: np.ndarray) -> np.ndarray | None:
         return None if self.group_codes is None else self.group_codes[rows]
@@ -80,14 +78,14 @@ class Study:
         return sparse_frame(part, *axes)
 
 
-def variant(model: RuleClassifier, **settings: Any) -> Any:
+def variant(model: RuleEstimator, **settings: Any) -> Any:
     """An unfitted copy, with those of the `settings` that this kind of model has."""
     known = model.get_params()
     return clone(model).set_params(**{k: v for k, v in settings.items() if k in known})
 
 
 def learn(
-    model: RuleClassifier, X: Any, y: Any, groups: Any, adjust: Confounders | None = None
+    model: RuleEstimator, X: Any, y: Any, groups: Any, adjust: Confounders | None = None
 ) -> Rule:
     extra = {"groups": groups} if has_fit_parameter(model, "groups") else {}
     extra |= {"adjust": adjust} if adjust else {}

@@ -7,16 +7,11 @@ from tallyrule.evaluation import cohort_wording
 from tallyrule.exports.card import display_names
 from tallyrule.measures.percent import percent
 from tallyrule.rule.names import short_names
+from tallyrule.rule.outcome import SeveralClasses
 from tallyrule.validation import verdict
-from tallyrule.validation.rows import (
-    Rows,
-    block,
-    figure,
-    left_out_sentence,
-    metric_rows,
-    shared_blocks,
-    verdict_block,
-)
+from tallyrule.validation.cells import METRICS, Rows, block, difference, figure
+from tallyrule.validation.judges.base import estimate_in
+from tallyrule.validation.rows import left_out_sentence, metric_rows, shared_blocks, verdict_block
 
 if TYPE_CHECKING:
     from tallyrule.evaluation.result import Evaluation
@@ -24,11 +19,21 @@ if TYPE_CHECKING:
 MODELS = {
     "rule": "This rule",
     "logistic": "L1 logistic regression",
+    "cox": "L1 Cox regression",
+    "ordinal": "L1 ordinal regression",
+    "multinomial": "L1 multinomial regression",
+    "linear": "L1 linear regression",
     "forest": "Random forest",
     "majority": "Majority class",
+    "null": "No predictors",
     "confounders": "Confounders alone",
     "confounders_and_rule": "Confounders and rule",
 }
+# The models that are free to use every column.
+RIVALS = "logistic", "cox", "ordinal", "multinomial", "linear", "forest"
+# The headings of the measures that the table of baselines shows, if the outcome has them.
+_SHOWN = {"auc": "AUC", "accuracy": "Accuracy", "brier": "Brier", "log_loss": "Log loss"}
+_SHOWN |= {"rmse": "RMSE", "mae": "MAE"}
 # With fewer shuffles than this, no p-value can be significant.
 ENOUGH_PERMUTATIONS = 19
 # The usual advice is at least so many samples of the rarer class for each candidate column.
@@ -42,7 +47,7 @@ def headline(result: "Evaluation") -> str:
     claim = verdict.claim(
         result, "In cohorts left out" if len(result.cohorts) else "In cross-validation"
     )
-    if result.external and result.external.overall["auc"].low <= 0.5:
+    if result.external and result.external.overall.lead.low <= result.overall.suite.chance:
         return f"{claim}, but the external cohort did not confirm it."
     return claim + (cohort_wording.caveat(result) or verdict.caveat(result))
 
@@ -51,17 +56,28 @@ def findings(result: "Evaluation") -> list[str]:
     first = [part(result) for part in (_held_out, _shuffled, _external)]
     first += cohort_wording.findings(result)
     last = [part(result) for part in (_price, _few_events, _steadiness)]
-    return list(filter(None, [*first, *verdict.shared_findings(result), *last]))
+    return list(
+        filter(
+            None,
+            [*first, *result.judge.doubts(result.overall), *verdict.shared_findings(result), *last],
+        )
+    )
 
 
 def _held_out(result: "Evaluation") -> str:
-    auc = f"On held-out samples its AUC was {verdict.with_interval(result.overall['auc'])}"
-    if not result.better_than_chance and result.rule.training:
-        return (
-            f"{auc}, where 0.5 is chance. The training AUC of {result.rule.training.auc:.2f} is no "
-            "evidence that it works. Do not rely on this rule."
+    judge, overall = result.judge, result.overall
+    lead = (
+        f"On held-out samples its {judge.lead} was {verdict.with_interval(overall.lead)}, where "
+        f"{overall.suite.chance:g} is chance"
+    )
+    training, figures = result.rule.training, result.rule.figures
+    own = figures.measures.get(overall.suite.leading) if figures else training and training.auc
+    if not result.better_than_chance:
+        flattering = (
+            f" The training {judge.lead} of {own:.2f} is no evidence that it works." if own else ""
         )
-    return f"{auc}, where 0.5 is chance and 1 is perfect. {result.judge.summary(result.overall)}"
+        return f"{lead}.{flattering} Do not rely on this rule."
+    return f"{lead} and 1 is perfect. {judge.summary(overall)}".strip()
 
 
 def _shuffled(result: "Evaluation") -> str:
@@ -84,16 +100,18 @@ def _external(result: "Evaluation") -> str:
         return "It has not been tried on an external cohort." if untried else ""
     measured = result.external.overall
     cohort = f"On an external cohort of {counted(measured.samples, 'sample')}"
-    auc, accuracy = measured["auc"], percent(result.external.accuracy)
-    if auc.reason:
-        return f"{cohort}, all of one class, its accuracy was {accuracy}."
-    doubt = "" if auc.low > 0.5 else ", which is no better than chance,"
+    judge, lead, accuracy = result.judge, measured.lead, percent(result.external.accuracy)
+    if lead.reason:
+        found = f"it has no {judge.lead}" if accuracy == "n/a" else f"its accuracy was {accuracy}"
+        return f"{cohort}, {judge.unfit}, {found}."
+    doubt = "" if measured.beats_chance else ", which is no better than chance,"
+    sentence = f"{cohort} its {judge.lead} was {verdict.with_interval(lead)}{doubt}"
     sentence = (
-        f"{cohort} its AUC was {verdict.with_interval(auc)}{doubt} and its accuracy {accuracy}."
+        sentence.rstrip(",") if accuracy == "n/a" else f"{sentence} and its accuracy {accuracy}"
     )
-    if faults := result.judge.faults(measured):
-        sentence += f" There its probabilities were {' and '.join(faults)}."
-    return sentence
+    if faults := judge.faults(measured):
+        sentence += f". There its {judge.forecasts} were {' and '.join(faults)}"
+    return " ".join([f"{sentence}.", *judge.doubts(measured)])
 
 
 def _few_events(result: "Evaluation") -> str:
@@ -101,23 +119,25 @@ def _few_events(result: "Evaluation") -> str:
     if events >= EVENTS_PER_COLUMN * columns:
         return ""
     return (
-        f"The smaller class has {counted(events, 'sample')} for "
+        f"{result.judge.scarcity(events)} for "
         f"{counted(columns, 'candidate column')}. That is too few to settle which of them belong "
         f"in the rule: {EVENTS_PER_COLUMN} for each are advised."
     )
 
 
 def _price(result: "Evaluation") -> str:
-    rivals = result.baselines.filter(["logistic", "forest"], axis=0)
-    name = rivals["auc"].idxmax()
-    best = rivals.loc[name]
-    model = {"logistic": "L1 logistic regression", "forest": "A random forest"}[name]
-    reached = f"{model}, free to use every column, reached AUC {best['auc']:.2f}"
-    if not result.better_than_chance and best["auc_low"] > 0.5:
+    rivals, lead = result.baselines.filter(RIVALS, axis=0), result.overall.suite.leading
+    name = rivals[lead].idxmax()
+    value, low, gain, gain_low = (
+        rivals.loc[name, lead + s] for s in ("", "_low", "_gain", "_gain_low")
+    )
+    model = "A random forest" if name == "forest" else MODELS[name]
+    reached = f"{model}, free to use every column, reached {result.judge.lead} {value:.2f}"
+    if not result.better_than_chance and low > result.overall.suite.chance:
         return f"{reached}, so there may be a signal that a short rule misses."
-    if best["auc_gain_low"] > 0 and best["auc_gain"] >= 0.005:
-        return f"{reached}, so simplicity costs about {best['auc_gain']:.2f}."
-    if result.better_than_chance and round(best["auc"], 2) > round(result.auc, 2):
+    if gain_low > 0 and gain >= 0.005:
+        return f"{reached}, so simplicity costs about {gain:.2f}."
+    if result.better_than_chance and round(value, 2) > round(result.overall.lead.estimate, 2):
         return f"{reached}, a lead that could be due to chance."
     return f"{reached}."
 
@@ -170,10 +190,12 @@ def left_out_sentences(result: "Evaluation") -> list[str]:
 
 
 def baseline_rows(result: "Evaluation") -> Rows:
-    shown = ("auc", "accuracy", "brier", "log_loss")
-    rows: Rows = [("Model", "AUC", "Accuracy", "Brier", "Log loss", "AUC against the rule")]
+    lead = result.overall.suite.leading
+    shown = {lead: METRICS[lead]} | {m: name for m, name in _SHOWN.items() if m in result.baselines}
+    against = "AUC against the rule" if lead == "auc" else "Against the rule"
+    rows: Rows = [("Model", *shown.values(), against)]
     for model, row in result.baselines.iterrows():
-        gain = "{auc_gain:+z.3f} ({auc_gain_low:+z.3f} to {auc_gain_high:+z.3f})".format(**row)
+        gain = difference(lead, estimate_in(row, f"{lead}_gain"))
         figures = (figure(metric, row[metric]) for metric in shown)
         rows.append((MODELS[model], *figures, "" if model == "rule" else gain))
     return rows
@@ -195,7 +217,8 @@ def _stability_rows(result: "Evaluation") -> Rows:
         chosen, *sides = (f"{row[share]:.0%}" for share in ("chosen", "for", "against"))
         ordered = row["for"] or row["against"]  # categories count on neither side
         rows.append((names[column], chosen, *(sides if ordered else ("", ""))))
-    return [("Column", "Chosen", "For", "Against"), *rows] if rows else []
+    width = 2 if isinstance(result.rule.outcome, SeveralClasses) else 4
+    return [row[:width] for row in [("Column", "Chosen", "For", "Against"), *rows]] if rows else []
 
 
 def size_unit(result: "Evaluation") -> str:
@@ -203,10 +226,10 @@ def size_unit(result: "Evaluation") -> str:
 
 
 def _size_rows(result: "Evaluation") -> Rows:
-    aucs = result.sizes["auc"]
+    leads = result.sizes[lead := result.overall.suite.leading]
     return [
-        (size_unit(result).title(), *map(str, aucs.index)),
-        ("AUC", *(f"{auc:.2f}" for auc in aucs)),
+        (size_unit(result).title(), *map(str, leads.index)),
+        (result.overall.label(lead), *(f"{value:z.2f}" for value in leads)),
     ]
 
 
@@ -215,11 +238,14 @@ def as_text(result: "Evaluation") -> str:
         str(result.rule),
         verdict_block(result),
         block(f"Held out: {design(result)}", measure_rows(result)),
+        *result.judge.blocks(result.overall),
         *shared_blocks(result),
         *cohort_wording.blocks(result),
         block("Other models on the same folds:", baseline_rows(result)),
         block("Share of folds that chose each column of the rule:", _stability_rows(result)),
         block("Correlated columns chosen in their place:", stand_in_rows(result)),
-        block(f"Held-out AUC by the limit on {size_unit(result)}:", _size_rows(result)),
+        block(
+            f"Held-out {result.judge.lead} by the limit on {size_unit(result)}:", _size_rows(result)
+        ),
     ]
     return "\n\n".join(filter(None, blocks))

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from tallyrule.measures.intervals import Ends
-from tallyrule.measures.scored import Measure, Scored
+from tallyrule.measures.scored import Measure
 
 
 @dataclass(frozen=True)
@@ -25,10 +25,6 @@ class Suite:
     @property
     def leading(self) -> str:
         return next(iter(self.averaged))
-
-    def lead_of(self, predictions: Scored) -> float:
-        """The leading measure as a plain number, which is NaN if it is undefined."""
-        return predictions.estimate(self.averaged[self.leading]).estimate
 
     def clipped(self, name: str, value: float) -> float:
         low, high = self.ranges.get(name, (0.0, 1.0))

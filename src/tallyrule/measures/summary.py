@@ -47,6 +47,12 @@ def suite_of(predictions: Scored) -> Suite:
     return _SUITES[type(predictions)]
 
 
+def lead_of(predictions: Scored) -> float:
+    """The leading measure as a plain number, which is NaN if it is undefined."""
+    suite = suite_of(predictions)
+    return predictions.estimate(suite.averaged[suite.leading]).estimate
+
+
 def measures(
     predictions: Scored, names: Iterable[str] | None = None, *, prevalence: float | None = None
 ) -> pd.DataFrame:

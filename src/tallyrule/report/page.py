@@ -60,9 +60,9 @@ def write_report(result: Performance, path: PathLike) -> None:
 
 def _about_learning() -> dict[str, Any]:
     # These load the solvers, which a Validation's report can do without.
-    from tallyrule.evaluation import baselines, cohort_wording, wording
+    from tallyrule.evaluation import cohort_wording, targets, wording
 
-    return {"wording": wording, "cohort_wording": cohort_wording, "n_trees": baselines.N_TREES}
+    return {"wording": wording, "cohort_wording": cohort_wording, "n_trees": targets.N_TREES}
 
 
 def _image(drawing: Drawing) -> dict[str, Any]:

@@ -61,13 +61,13 @@ _DECIMALS |= {name: 2 for name in METRICS if name.startswith("calibration") or "
 _DECIMALS |= dict.fromkeys(["concordance", "spearman", "r2", "weighted_kappa", *_AMOUNTS], 3)
 
 
-def figure(metric: str, value: float) -> str:
+def figure(metric: str, value: float, decimals: int = 1) -> str:
     if math.isnan(value):
         return "n/a"
     if metric in _AMOUNTS:
         return amount(value)
     if metric not in _DECIMALS:
-        return percent(value, decimals=1)
+        return percent(value, decimals=decimals)
     if 0 < value < 0.01 and not metric.startswith(("calibration", "spearman", "r2", "weighted")):
         return f"{value:.2g}"  # as the Brier score of a rare outcome is
     return f"{value:z.{_DECIMALS[metric]}f}"

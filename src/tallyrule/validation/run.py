@@ -64,7 +64,7 @@ def validate(
         overall=overall,
         by_subgroup={name: overall.among(chosen) for name, chosen in subgroups.items()},
         participants=participants(
-            rule, cohort.reading.samples, kept, judge.sides(answers), subgroups
+            rule, cohort.reading.samples, kept, judge.sides(answers.truth), subgroups
         ),
         left_out=cohort.left_out,
         inputs=fit_to_inputs(rule, cohort.reading),

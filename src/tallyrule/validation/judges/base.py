@@ -35,6 +35,7 @@ class Judge(ABC):
     forecasts: ClassVar[str] = "probabilities"
     scarce: ClassVar[str] = "samples in a class"  # what a small subgroup has few of
     unfit: ClassVar[str] = "all of one class"  # samples that cannot give the leading measure
+    lacks: ClassVar[str] = "holds one class only"  # the same, of a cohort
     likeness: ClassVar[str] = "there are as many of each class"  # as it was fitted on
     backwards: ClassVar[str] = ""  # what to ask if the score points the wrong way
     by_subgroup: ClassVar[tuple[tuple[str, ...], ...]]  # the measures of each printed table
@@ -82,7 +83,7 @@ class Judge(ABC):
         return bool(figures and (figures.samples, sorted(figures.counts)) == (len(answers), counts))
 
     @abstractmethod
-    def sides(self, answers: Any) -> dict[str, np.ndarray]:
+    def sides(self, truth: Any) -> dict[str, np.ndarray]:
         """A mask for each column of the table of participants, after that of all."""
 
     def headings(self, sides: Iterable[str]) -> list[str]:

@@ -43,6 +43,8 @@ class SeveralJudge(Judge):
 
     def predictions(self, outcome: Any, scores: np.ndarray, truth: Any) -> ClassPredictions:
         places = self._places_of(outcome)
+        if not self._alike(places):
+            raise InputError("The samples to learn from lack one of the classes.")
         ours = np.argsort(places)
         risks = outcome.probability(scores)[:, ours] if outcome.has_probabilities else None
         return ClassPredictions(truth, scores[:, ours], risks, places[outcome.places(scores)])
@@ -60,8 +62,8 @@ class SeveralJudge(Judge):
                 f"{listing(self.outcome.classes, 10)}. Give both the same."
             )
 
-    def sides(self, answers: ClassPredictions) -> dict[str, np.ndarray]:
-        return {name: answers.truth.codes == k for k, name in enumerate(self.names)}
+    def sides(self, truth: Classes) -> dict[str, np.ndarray]:
+        return {name: truth.codes == k for k, name in enumerate(self.names)}
 
     def about(self) -> dict[str, Any]:
         return {"outcome": self.outcome.type}
@@ -128,7 +130,7 @@ class SeveralJudge(Judge):
         ratios = {
             quoted(name): estimate_in(row, "observed_over_expected")
             for name, row in measured.table("classes")
-            .dropna(subset="observed_over_expected")
+            .query("samples > 0 and observed_over_expected >= 0")
             .iterrows()
         }
         return super().faults(measured) + [

@@ -31,6 +31,7 @@ class NumberJudge(Judge):
     forecasts = "predictions"
     scarce = "samples"
     unfit = "all of one value"
+    lacks = "holds one value only"
     likeness = "there are as many, with the same error"
     by_subgroup = (("spearman", "mae"),)
     of_calls = ("mae",)
@@ -51,7 +52,7 @@ class NumberJudge(Judge):
         own = rule.figures.measures.get("rmse", math.nan)
         return math.isclose(own, answers.estimate(rmse).estimate, rel_tol=1e-4)
 
-    def sides(self, answers: Any) -> dict[str, np.ndarray]:
+    def sides(self, truth: Any) -> dict[str, np.ndarray]:
         return {}
 
     def observed(self, answers: NumberPredictions) -> dict[str, np.ndarray]:

@@ -11,6 +11,7 @@ from tallyrule.links.survival import FEW_AT_RISK, checked_horizons
 from tallyrule.measures.outcomes import survival_tables
 from tallyrule.measures.outcomes.survival import SurvivalPredictions, observed
 from tallyrule.measures.percent import percent
+from tallyrule.measures.scored import Scored
 from tallyrule.rule.model import Rule
 from tallyrule.rule.names import quoted
 from tallyrule.truth import FollowUp
@@ -40,6 +41,7 @@ class SurvivalJudge(Judge):
     forecasts = "risks"
     scarce = "events"
     unfit = "without a pair that can be compared"
+    lacks = "holds nobody who outlasts an event"
     likeness = "there are as many samples and events"
     backwards = "A higher total must mean an earlier event."
     by_subgroup = (("concordance", "observed_over_expected"),)
@@ -90,11 +92,15 @@ class SurvivalJudge(Judge):
             )
         return reached
 
-    def sides(self, answers: SurvivalPredictions) -> dict[str, np.ndarray]:
-        return {"event": answers.truth.event > 0, "censored": answers.truth.event == 0}
+    def sides(self, truth: FollowUp) -> dict[str, np.ndarray]:
+        return {"event": truth.event > 0, "censored": truth.event == 0}
 
     def observed(self, answers: SurvivalPredictions) -> dict[str, np.ndarray]:
         return {"time": answers.truth.time, "event": answers.truth.event.astype(int)}
+
+    def sample_table(self, ids: pd.Index, answers: Scored, outcome: Any) -> pd.DataFrame:
+        table = super().sample_table(ids, answers, outcome)
+        return table.assign(group=np.array(self.group_names)[answers.called])
 
     def size(self, counts: tuple[int, ...]) -> dict[str, int]:
         return {"events": counts[0]}
@@ -219,7 +225,7 @@ class SurvivalJudge(Judge):
         return [((self.outcome.time_unit or "time").capitalize(), *map(written, table)), *rows]
 
     def _group_phrase(self, name: str) -> str:
-        return f"the group {quoted(name)}" if self.outcome.groups else f"the {name} of scores"
+        return f"the {quoted(name)} group" if self.outcome.groups else f"the {name} of scores"
 
     def _check_unit(self, unit: str | None, subject: str) -> None:
         units = {str(each).lower().removesuffix("s") for each in (unit, self.outcome.time_unit)}

@@ -70,8 +70,8 @@ class TwoClassesJudge(Judge):
         positives = positives if self._side(rule.positive) else n - positives
         return training is not None and (training.samples, training.positives) == (n, positives)
 
-    def sides(self, answers: Predictions) -> dict[str, np.ndarray]:
-        return {"positive": answers.positive, "negative": ~answers.positive}
+    def sides(self, truth: np.ndarray) -> dict[str, np.ndarray]:
+        return {"positive": truth, "negative": ~truth}
 
     def headings(self, sides: Iterable[str]) -> list[str]:
         return [str(self.rule.positive), str(self.rule.negative)]
