@@ -180,8 +180,8 @@ class SurvivalTarget(Target):
         return super().settings(truth) | {"horizons": horizons or None, "risk_groups": None}
 
     def _like(self, truth: Any) -> Any:
-        link: Any = link_for(truth)
-        shown = tuple(filter(link.shows, self.outcome.horizons)) if truth.event.any() else ()
+        first, last = truth.time[truth.event > 0].min(initial=np.inf), truth.time.max()
+        shown = tuple(horizon for horizon in self.outcome.horizons if first <= horizon <= last)
         return replace(self.outcome, horizons=shown, slope=None, baseline=())
 
     def _answers(self, parts: Parts) -> Scored:

@@ -85,7 +85,8 @@ class Statistic:
     @classmethod
     def of_correlation(cls, value: float, influence: np.ndarray) -> "Statistic":
         """A value from -1 to 1, with an interval on Fisher's scale."""
-        variance, trials = (_reach(influence) / 2 / Z) ** 2, 2 * len(influence)
+        # So many coin tosses vary as much as the correlation of unrelated values does.
+        variance, trials = (_reach(influence) / 2 / Z) ** 2, max(len(influence) - 1, 1)
 
         def ends(effect: float) -> Ends:
             low, high = logit_interval((1 + value) / 2, variance * effect, trials / effect)

@@ -74,7 +74,7 @@ def mae(predictions: NumberPredictions) -> Statistic:
 def r2(predictions: NumberPredictions) -> Statistic:
     """The share of the variance that the predictions, as they are, remove. It can be negative."""
     if not predictions.rarer:
-        raise Undefined(Reason.ONE_VALUE)
+        raise Undefined(Reason.ONE_VALUE if len(predictions) else Reason.NO_SAMPLES)
     values, errors = predictions.truth.values, predictions.errors**2
     spreads = (values - values.mean()) ** 2
     left = float(errors.sum() / spreads.sum())

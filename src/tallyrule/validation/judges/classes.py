@@ -4,10 +4,13 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
+from scipy import special
 
 from tallyrule.errors import InputError, counted, listing
 from tallyrule.measures.agreement import confusion
 from tallyrule.measures.calibration import calibration_curve
+from tallyrule.measures.estimates import Estimate
+from tallyrule.measures.intervals import Z
 from tallyrule.measures.outcomes.classes import ClassPredictions, GradePredictions
 from tallyrule.measures.percent import percent
 from tallyrule.measures.predictions import Predictions
@@ -127,18 +130,18 @@ class SeveralJudge(Judge):
         return [f"It finds few or none of the samples of {joined(missed)}."] if missed else []
 
     def faults(self, measured: "Measured") -> list[str]:
-        ratios = {
-            quoted(name): estimate_in(row, "observed_over_expected")
-            for name, row in measured.table("classes")
-            .query("samples > 0 and observed_over_expected >= 0")
-            .iterrows()
-        }
-        return super().faults(measured) + [
-            f"too {'low' if ratio.estimate > 1 else 'high'} for {name} (observed over expected "
-            f"{ratio.estimate:.2f})"
-            for name, ratio in ratios.items()
-            if is_off(ratio, 1, RATIO_OFF)
-        ]
+        faults = super().faults(measured)
+        # With Bonferroni's correction, or among many classes one would be named by chance.
+        stretch = special.ndtri(1 - 0.025 / len(self.names)) / Z
+        for name, row in measured.table("classes").query("samples > 0").iterrows():
+            ratio, low, high, _ = estimate_in(row, "observed_over_expected")
+            low, high = (ratio + stretch * (end - ratio) for end in (low, high))
+            if ratio == ratio and is_off(Estimate(ratio, low, high), 1, RATIO_OFF):
+                faults.append(
+                    f"too {'low' if ratio > 1 else 'high'} for {quoted(name)} (observed over "
+                    f"expected {ratio:.2f})"
+                )
+        return faults
 
     def blocks(self, measured: "Measured") -> list[str]:
         return [

@@ -84,12 +84,6 @@ class SurvivalJudge(Judge):
                     f"{fault}. Are the times in the rule's unit? If so, give earlier horizons."
                 )
             warn(f"{fault}, so the last one here is {self.outcome.when(reached[-1])}.")
-        unknown = [horizon for horizon in reached if horizon not in self.outcome.horizons]
-        if unknown and self.outcome.has_probabilities:
-            warn(
-                f"The rule gives no risk by {self.outcome.when(unknown[0])}, so only its AUC is "
-                "measured there. Recalibrating it can add a horizon."
-            )
         return reached
 
     def sides(self, truth: FollowUp) -> dict[str, np.ndarray]:
@@ -176,14 +170,23 @@ class SurvivalJudge(Judge):
         typical = float(np.median(time[event > 0]))
         early = answers.horizons[-1] * OTHER_UNIT < typical and not ratio > 1 / OTHER_UNIT
         late = answers.horizons[-1] > OTHER_UNIT * typical and ratio > OTHER_UNIT / 2
-        doubts = []
+        doubts, table = [], measured.table("by_horizon")
         if early or late:
             doubts.append(
                 f"Half of the events come after time {amount(typical)}, far from the horizon of "
                 f"{when}. Are the times in the rule's unit?"
             )
-        if (left := measured.table("by_horizon")["at_risk"].iloc[-1]) < FEW_AT_RISK:
+        if (left := table["at_risk"].iloc[-1]) < FEW_AT_RISK:
             doubts.append(f"Only {left:.0f} reached {when}, so the figures there are rough.")
+        unknown = table.index[table["predicted"].isna()]
+        if len(unknown) and self.outcome.has_probabilities:
+            who, remedy = "The rule gives", "Recalibrating it can add a horizon."
+            if answers.folds is not None:
+                who, remedy = "Some folds' rules give", "Their own follow-up did not show it."
+            doubts.append(
+                f"{who} no risk by {self.outcome.when(unknown[0])}, so only the AUC is measured "
+                f"there. {remedy}"
+            )
         return doubts
 
     def blocks(self, measured: "Measured") -> list[str]:
