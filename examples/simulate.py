@@ -27,6 +27,7 @@ GENERA = {
     "Actinobacteria": {"Bifidobacterium": "adolescentis longum", "Collinsella": "aerofaciens"},
     "Proteobacteria": {"Escherichia": "coli", "Klebsiella": "pneumoniae"},
 }
+STAGES = ["mild", "moderate", "severe"]
 SHIFTS = {"parvula": 1.3, "salivarius": 1.1, "coli": 0.9, "prausnitzii": -1.2, "rectale": -1.0}
 
 
@@ -147,8 +148,64 @@ def pneumonia(rng, n=1500):
     table.to_csv(HERE / "pneumonia.csv", index=False)
 
 
+def tumours(rng, n, hazard):
+    """Patients who are followed for up to ten years, at a centre with this hazard."""
+    table = pd.DataFrame(
+        {
+            "patient_id": [f"T{hazard * 100:.0f}-{i:04}" for i in range(n)],
+            "age": rng.normal(60, 12, n).clip(25, 95).round().astype(int),
+            "size": rng.lognormal(3.1, 0.5, n).round().astype(int),
+            "nodes": rng.negative_binomial(0.5, 0.2, n),
+            "grade": rng.choice([1, 2, 3], n, p=[0.2, 0.45, 0.35]),
+            "receptor": rng.choice(["positive", "negative"], n, p=[0.7, 0.3]),
+            "side": rng.choice(["left", "right"], n),
+        }
+    )
+    log_ratio = (
+        0.04 * (table.age - 60).clip(0)
+        + 0.6 * np.log(table["size"] / 22)
+        + 0.6 * np.log1p(table.nodes)
+        + 0.35 * (table.grade - 2)
+        + 0.5 * (table.receptor == "negative")
+    )
+    death, end = rng.exponential(np.exp(1 - log_ratio) / hazard), rng.uniform(2, 10, n)
+    return table.assign(years=np.minimum(death, end).round(2), death=1 * (death <= end))
+
+
+def centres(rng):
+    """The second centre's patients do worse, and it has other names for a column and a level."""
+    tumours(rng, 1200, 0.06).to_csv(HERE / "tumours.csv", index=False)
+    abroad = tumours(rng, 600, 0.1).rename(columns={"nodes": "positive_nodes"})
+    abroad["receptor"] = abroad["receptor"].map({"positive": "ER+", "negative": "ER-"})
+    abroad.to_csv(HERE / "tumours_abroad.csv", index=False)
+
+
+def livers(rng, n=600):
+    """One table with a stage, a diagnosis and a number, for the page on other outcomes."""
+    stiffness = rng.lognormal(2.1, 0.5, n)
+    severity = np.log(stiffness / 8) / 0.5
+    cause = rng.choice(["alcohol", "metabolic", "viral"], n)
+    table = pd.DataFrame(
+        {
+            "patient_id": [f"L{i:03}" for i in range(n)],
+            "age": rng.normal(52 + 4 * severity, 10).round().astype(int),
+            "bmi": rng.normal(25 + 6 * (cause == "metabolic"), 3.5).round(1),
+            "platelets": rng.normal(220 - 45 * severity, 45).clip(20).round().astype(int),
+            "albumin": rng.normal(41 - 2.5 * severity, 3.5).round().astype(int),
+            "alt": rng.lognormal(3.7 + 0.7 * (cause == "viral"), 0.45).round().astype(int),
+            "ggt": rng.lognormal(4 + 1.0 * (cause == "alcohol"), 0.6).round().astype(int),
+        }
+    )
+    table.to_csv(HERE / "liver.csv", index=False)
+    stage = pd.cut(severity + rng.normal(0, 0.3, n), [-9, -0.4, 0.7, 9], labels=STAGES)
+    outcomes = table[["patient_id"]].assign(stage=stage, cause=cause, stiffness=stiffness.round(1))
+    outcomes.to_csv(HERE / "liver_outcomes.csv", index=False)
+
+
 if __name__ == "__main__":
     gut(np.random.default_rng(0))
     studies(np.random.default_rng(0))
     admissions(np.random.default_rng(0))
     pneumonia(np.random.default_rng(0))
+    centres(np.random.default_rng(0))
+    livers(np.random.default_rng(0))

@@ -213,7 +213,7 @@ def test_auto_takes_the_columns_that_matter():
         ("survival", {"kind": "scorecard", "clades": True}, None, "clades is for a signature"),
         ("ordinal", {"order": STAGES[:2]}, None, "'severe', but the order has only"),
         ("ordinal", {"order": [*STAGES, "fatal"]}, None, "'fatal', which no sample has"),
-        ("multiclass", {}, lambda y: ["gout", *y[1:]], "'gout' has only 1 sample"),
+        ("multiclass", {}, lambda y: ["gout", *y[1:]], "only 1 sample of 'gout'"),
         ("multiclass", {}, lambda y: np.arange(400) % 21, "limit is 20"),
         ("continuous", {}, lambda y: ["tall", *y[1:]], "'tall', which is no finite number"),
         ("continuous", {}, lambda y: 0 * y, "constant"),

@@ -93,8 +93,8 @@ class ClassLink(Link):
             name for name, size in zip(classes, sizes, strict=True) if size <= (fewest - 1) * 1.001
         ]:
             raise InputError(
-                f"The class {listing(rare)} has only {counted(fewest - 1, 'sample')}, which is too "
-                "few to learn from. Merge it with another, or leave it out."
+                f"There is only {counted(fewest - 1, 'sample')} of {listing(rare)}, which is too "
+                "few to learn from. Merge such a class with another, or leave it out."
             )
 
 

@@ -93,7 +93,8 @@ def _rounded_by_class(
     """Each term's points are shifted so that a middle class has none, which leaves many zeros."""
     limits = problem.limits
     real = real - np.sort(real, axis=1)[:, [real.shape[1] // 2]]
-    options = _roundings(real, limits.upper.max())
+    most = limits.upper[:, None]
+    options = [each.clip(-most, most) for each in _roundings(real, most.max())]
     # A term that a quota cannot spare keeps a point for the class that it says most about.
     least = np.sign(real).astype(int) * (np.abs(real) == np.abs(real).max(axis=1, keepdims=True))
     for points in options:
