@@ -46,10 +46,13 @@ def corpus(family):
     sets = {}
     for name, positive in index[index["family"] == family]["positive"].items():
         table = pd.read_csv(CORPUS / f"{name}.csv.gz", index_col=0)
-        X = table.drop(columns="label")
-        if family in ("microbiome", "expression"):
+        y = table[["time", "event"]] if family == "survival" else table["label"]
+        X = table.drop(columns=pd.DataFrame(y).columns)
+        if X.shape[1] > 200 or family == "microbiome":
             X = X.astype(float).copy()  # in one block, thousands of columns are quick to slice
-        sets[name] = X, table["label"] == positive
+        if family == "ordinal":  # its labels start with their rank
+            y = y.rank(method="dense").astype(int)
+        sets[name] = X, y if family == "survival" or pd.isna(positive) else y == positive
     return sets
 
 

@@ -5,7 +5,9 @@ import sys
 from pathlib import Path
 
 NAMES = (
+    "corpus",
     "solver",
+    "survival",
     "peers",
     "signatures",
     "checklists",

@@ -65,7 +65,9 @@ class SurvivalLink(Link):
         power = math.floor(math.log10(last or 1))
         rounds = [float(f"{lead}e{k}") for k in range(power - 2, power + 1) for lead in (1, 2, 5)]
         times = _CALENDAR.get((unit or "").lower().removesuffix("s"), rounds)
-        return tuple([float(t) for t in times if first <= t <= last][-3:] or [float(last or time.max())])
+        return tuple(
+            [float(t) for t in times if first <= t <= last][-3:] or [float(last or time.max())]
+        )
 
     def fitted(self, scores: np.ndarray, slope: float, whole: bool, like: Any = None) -> Survival:
         mean, spread = self.centred(scores)
