@@ -22,6 +22,8 @@ PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
         "docs/microbiome.md",
         "docs/clinical.md",
         "docs/rule-out.md",
+        "docs/survival.md",
+        "docs/outcomes.md",
         "docs/validation-walkthrough.md",
     ],
 )
