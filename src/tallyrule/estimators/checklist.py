@@ -14,14 +14,14 @@ class ChecklistClassifier(ItemLearner):
 
     Parameters
     ----------
-    max_terms : the most items, or "auto" for the fewest that do about as well as any number
+    max_terms : the most items, or "auto" for the fewest, up to 10, that do about as well as any
     threshold : how many items must be true, such as 1 for "any of these"; None learns it
     items_per_column : the most items on any one column
     margin : of the hinge loss, in items; "auto" chooses it from the data
     method : "greedy" or "randomized" rounding, or "exact" to prove the optimum: under a floor or
         with a threshold, that of the errors themselves
 
-    The other parameters, and the fitted attributes, are those of `ItemLearner`.
+    `help("tallyrule.estimators")` has the other parameters, and the fitted attributes.
     """
 
     _recipe = ChecklistRecipe

@@ -45,7 +45,7 @@ class ClassLearner(ClassifierMixin, ScoreLearner):
 
 
 class OrdinalScoreClassifier(ClassLearner):
-    """Learn one total for classes that have an order, such as stages.
+    """Learn one total for up to 20 classes that have an order, such as stages.
 
     Parameters
     ----------
@@ -53,7 +53,7 @@ class OrdinalScoreClassifier(ClassLearner):
     class_weight : None, "balanced", or a dict from class to weight. It moves the terms and the
         cuts, which otherwise give each total its likeliest class.
 
-    The other parameters, and the fitted attributes, are those of `ScoreLearner`.
+    `help("tallyrule.estimators")` has the other parameters, and the fitted attributes.
     """
 
     _recipe = outcomes.OrdinalRecipe
@@ -97,15 +97,16 @@ class OrdinalScoreClassifier(ClassLearner):
 
 
 class MulticlassScoreClassifier(ClassLearner):
-    """Learn a column of points for each class, over shared measurements.
+    """Learn a column of points for each of up to 20 classes, over shared measurements.
 
     Parameters
     ----------
     class_weight : None, "balanced", or a dict from class to weight. It moves the terms and the
         starting points, and so the probabilities too.
 
-    The other parameters, and the fitted attributes, are those of `ScoreLearner`, but for `signs`
-    and `balanced`, which speak of one total.
+    It takes neither `signs` nor `balanced`, which speak of one total.
+
+    `help("tallyrule.estimators")` has the other parameters, and the fitted attributes.
     """
 
     _recipe = outcomes.MulticlassRecipe

@@ -14,13 +14,15 @@ class ConsensusClassifier(MeasureLearner):
 
     Parameters
     ----------
-    max_terms : the most terms, "auto" to choose that on held-out folds, or None to keep every
-        vote, as one sum with up to 100 points for a term
-    members : how many signatures vote
-    clades : terms may be sums over clades. "auto" allows them wherever there are lineages.
+    max_terms : the most terms, or "auto" for the fewest, up to 20, that do about as well as any.
+        None keeps every vote, as one sum with up to 100 points for a term, and cannot be balanced.
+    members : how many resampled fits vote
+    max_points : the most points for a term
 
-    The other parameters, and the fitted attributes, are those of `SignatureClassifier`.
-    `rule_.training.support` says how many members chose each term.
+    `rule_.training.support` says how many members chose each term. A consensus proves no bound, so
+    `lower_bound_` is 0.
+
+    `help("tallyrule.estimators")` has the other parameters, and the fitted attributes.
     """
 
     _recipe = ConsensusRecipe

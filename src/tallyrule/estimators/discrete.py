@@ -35,6 +35,10 @@ class DiscreteLinearClassifier(RuleClassifier):
     lower_bound_ : no allowed rule has a lower risk
     optimal_ : whether the two are proven to meet
     rule_ : the `Rule`
+
+    A score exactly at the threshold is `classes_[1]`. Where floating point leaves a training score
+    just short of it, the rule's threshold is lowered by about 1e-9 margins, so that the card's
+    arithmetic still holds.
     """
 
     _recipe = DiscreteRecipe

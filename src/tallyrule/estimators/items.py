@@ -8,23 +8,7 @@ from tallyrule.rule.model import Rule
 
 
 class ItemLearner(RuleLearner):
-    """The base of the classifiers whose totals are whole numbers.
-
-    Parameters
-    ----------
-    cuts : your own cuts for some columns, such as `{"age": [50, ">= 65"]}`
-    categorical : columns whose numbers are codes for categories
-    risk_threshold : predict the positive class from the lowest total with at least this risk
-    risk_groups : a number of groups; the risks between them, such as `[0.02, 0.1]`; or each
-        group's name with its lowest risk and any action: `{"low": 0, "high": (0.1, "Admit")}`
-    n_alternatives : how many rules to learn on other sets of columns
-
-    Attributes
-    ----------
-    alternatives_ : those rules, the best first. Each does without some column of `rule_`.
-
-    The other parameters and attributes are those of `RuleLearner`.
-    """
+    """The base of the classifiers whose totals are whole numbers."""
 
     _needs_numbers = False
 

@@ -13,10 +13,10 @@ class PointScoreClassifier(ItemLearner):
 
     Parameters
     ----------
-    max_terms : the most items, or "auto" for the fewest that do about as well as any number
+    max_terms : the most items, or "auto" for the fewest, up to 10, that do about as well as any
     max_points : the most points, plus or minus, that an item can carry
 
-    The other parameters, and the fitted attributes, are those of `ItemLearner`.
+    `help("tallyrule.estimators")` has the other parameters, and the fitted attributes.
     """
 
     _recipe = PointsRecipe

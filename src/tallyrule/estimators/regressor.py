@@ -15,7 +15,7 @@ from tallyrule.learning import outcomes
 class ScoreRegressor(RegressorMixin, ScoreLearner):
     """Learn a total, and the line from it to a number.
 
-    Its parameters and fitted attributes are those of `ScoreLearner`.
+    `help("tallyrule.estimators")` has the other parameters, and the fitted attributes.
     """
 
     _recipe = outcomes.NumberRecipe

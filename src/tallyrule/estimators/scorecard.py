@@ -13,13 +13,14 @@ class ScorecardClassifier(ItemLearner):
 
     Parameters
     ----------
-    max_columns : the most columns, or "auto" for the fewest that do about as well as any number.
-        A column that does not pay is left off.
-    max_bands : the most lines for a column's values. Its gaps may have one more.
+    max_columns : the most columns, up to 40, or "auto" for the fewest, up to 10, that do about as
+        well as any. A column that does not pay is left off.
+    max_bands : the most lines for a column's values, up to 20. Its gaps may have one more.
     max_points : the most points on a line
 
-    The other parameters, and the fitted attributes, are those of `ItemLearner`. Here `at_most`
-    and `at_least` count columns, and floors move only the threshold.
+    Here `at_most` and `at_least` count columns, and floors move only the threshold.
+
+    `help("tallyrule.estimators")` has the other parameters, and the fitted attributes.
     """
 
     _recipe = ScorecardRecipe

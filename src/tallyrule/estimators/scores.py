@@ -16,27 +16,7 @@ Names = Sequence[str] | None
 
 
 class ScoreLearner(RuleEstimator):
-    """The base of the estimators for outcomes other than two classes.
-
-    Parameters
-    ----------
-    max_columns : the most columns, or "auto" for the fewest that do about as well as any number
-    kind : "auto" is a "signature" for abundances and wide tables of numbers, else a "scorecard"
-    max_points : the most points for a line or term; by default 10, or 3 in a signature
-    max_bands, cuts, categorical : for a scorecard, as in `ScorecardClassifier`
-    scale, proportions, balanced, clades, pseudocount, min_prevalence, min_depth : for a
-        signature, as in `SignatureClassifier`
-    signs : `{column: +1}` if higher values may only raise the total; -1 if only lower it
-    calibration : fit the slope on the "train" scores, or by "cv" on held-out folds. "auto" takes
-        folds when the samples are few for the number of candidate terms.
-
-    The other parameters are those of `RuleLearner`.
-
-    Attributes
-    ----------
-    rule_ : the `Rule`
-    max_terms_ : the limit on columns that was used
-    """
+    """The base of the estimators for outcomes other than two classes."""
 
     _needs_numbers = False
     max_columns: Size

@@ -34,23 +34,12 @@ class SignatureClassifier(MeasureLearner):
 
     Parameters
     ----------
-    max_terms : the most terms, or "auto" for the fewest that do about as well as any number
-    scale : "log", "raw", "presence" or "standard". "auto" takes logs of abundances and
-        intensities, and standardises negative values and mixed units.
-    proportions : divide each sample by its total first. "auto" does so for read counts.
-    balanced : as many terms for as against, which on logs makes the score a log-ratio
-    clades : terms may be sums over the clades in the columns' lineages
+    max_terms : the most terms, or "auto" for the fewest, up to 20, that do about as well as any
     max_points : the most points for a term. Quieter columns get more, which evens their influence.
-    pseudocount : added before taking logs, after any division by totals. "auto" is half the
-        detection limit.
-    min_prevalence : the share of training samples in which a term must be present
-    min_depth : training samples with fewer reads are left out
     margin : of the hinge loss, in the unit of the score; "auto" chooses it from the data
     method : "greedy" or "randomized" rounding, or "exact" to prove the optimum
 
-    The other parameters, and the fitted attributes, are those of `RuleLearner`. `coef_` and
-    `intercept_` give the rule toward `classes_[1]`, on the rescaled columns. `coef_` is absent if a
-    term is a sum of columns.
+    `help("tallyrule.estimators")` has the other parameters, and the fitted attributes.
     """
 
     _recipe = SignatureRecipe

@@ -26,7 +26,7 @@ class SurvivalScore(ScoreLearner):
     risk_groups : a number of groups; the risks by the last horizon that part them, such as
         `[0.1, 0.3]`; each group's name with its lowest risk and any action; or None
 
-    The other parameters, and the fitted attributes, are those of `ScoreLearner`.
+    `help("tallyrule.estimators")` has the other parameters, and the fitted attributes.
     """
 
     _recipe = outcomes.SurvivalRecipe

@@ -34,7 +34,7 @@ from tallyrule.solver.runtime import Deadline, threads
 
 @dataclass(frozen=True, kw_only=True)
 class Recipe(Form):
-    """What every kind of rule for two classes shares. `RuleLearner` says what each means."""
+    """What every kind of rule for two classes shares. `estimators` says what each means."""
 
     # Under the hinge loss a rare class gives the empty rule, unless both classes weigh the same.
     evens_classes: ClassVar[bool] = False

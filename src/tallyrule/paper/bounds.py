@@ -60,9 +60,10 @@ def rounding_bounds(
 ) -> RoundingBounds:
     """How far rounding the fractional weights `coef` can raise the training hinge risk.
 
-    `randomized` holds with probability `1 - delta` when each weight is rounded on its own;
-    `greedy` and `potential` always hold for greedy rounding. If `coef` comes from `relax` with the
-    same settings, they also bound the distance to the best discrete rule.
+    `randomized` (Theorem 6) holds with probability `1 - delta` when each weight is rounded on its
+    own. `greedy` (Theorem 8) and `potential` (ours, never above it) always hold for greedy
+    rounding. If `coef` comes from `relax` with the same settings, they also bound the distance to
+    the best discrete rule.
     """
     X = _dense(X)
     check_positive("margin", margin)

@@ -31,6 +31,18 @@ class Rule:
     Samples can be a DataFrame, one sample as a dict or Series, or an array whose columns count
     as `x0`, `x1`, ... Columns match by name, so their order and any extra ones do not matter.
     `print(rule)` shows the card.
+
+    A rule is immutable, and comes from `model.rule_`, `load` or `Rule.from_text`. Using one imports
+    neither numba nor scikit-learn.
+
+    Attributes
+    ----------
+    kind : as in the rule file
+    terms : each has `points`, `columns`, and the fields of its type in the rule file
+    inputs : `inputs[name]` is what the rule knows of a column, with the fields in the rule file
+    outcome : what a total means, with any risk groups in `outcome.groups`
+    positive, negative, threshold, calibration : of a rule for two classes. `calibration`, like
+        `training` and `figures`, can be None in a rule that was typed or edited.
     """
 
     kind: str

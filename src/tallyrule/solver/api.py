@@ -54,6 +54,9 @@ def relax(
     fit_intercept : whether the score has a free constant
     sample_weight, class_weight : multiplied together to weight the mean
     n_jobs : threads for large problems; the result does not depend on it
+
+    The result has `coef`, `intercept`, `risk`, `margin` and `lower_bound`, which no allowed rule's
+    risk is below.
     """
     check_positive("margin", margin, also=["auto"])
     check_jobs(n_jobs)

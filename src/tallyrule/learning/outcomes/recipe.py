@@ -43,7 +43,7 @@ SLOPE_PRECISION = 0.04
 
 @dataclass(frozen=True, kw_only=True)
 class OutcomeRecipe(ABC):
-    """`ScoreLearner` says what each setting means."""
+    """`tallyrule.estimators` says what each setting means."""
 
     may_peak: ClassVar[bool] = False
 
