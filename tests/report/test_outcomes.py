@@ -11,7 +11,7 @@ from outcome_rules import drawn, rule_for, samples
 from scipy import stats
 from sklearn.metrics import confusion_matrix, roc_auc_score
 
-from tallyrule import InputError, Rule, report, validate
+from tallyrule import InputError, Rule, ScoreRegressor, SurvivalScore, evaluate, report, validate
 from tallyrule.report.figures import drawings_of
 from tallyrule.rule.outcome import RiskGroup
 
@@ -176,3 +176,27 @@ def test_a_rule_without_probabilities_has_no_calibration(outcome, unset, figures
     assert set(drawings_of(result)) == figures
     with pytest.raises(InputError, match=r"no probabilities|needs a horizon"):
         report.plot_calibration(result)
+
+
+@pytest.mark.parametrize(
+    ("outcome", "model"), [("continuous", ScoreRegressor), ("survival", SurvivalScore)]
+)
+def test_an_evaluation_is_drawn_in_its_leading_measure(outcome, model, tmp_path):
+    y, columns = case(outcome)[2], X[["age", "smoker"]]
+    options = {"cohorts": X["sex"], "permutations": 1, "forest": False, "n_jobs": 1}
+    test = columns[200:], y[200:]
+    result = evaluate(model(1, calibration="train"), columns, y, test=test, **options)
+    lead = result.overall.suite.leading
+    guide, *points = plotted(report.plot_baselines, result).lines
+    assert guide.get_xdata()[0] == {"concordance": 0.5, "spearman": 0}[lead]
+    assert [point.get_xdata()[0] for point in points] == result.baselines[lead].tolist()
+    assert list(plotted(report.plot_sizes, result).lines[1].get_ydata()) == list(result.sizes[lead])
+    assert sum(bar.get_height() for bar in plotted(report.plot_permutations, result).patches) == 1
+    cells = [float(text.get_text()) for text in plotted(report.plot_transfer, result).texts]
+    assert cells[-2:] == pytest.approx(result.cohorts[lead].tolist(), abs=0.005)
+    assert {"calibration", "test_calibration", "stability"} <= set(drawings_of(result))
+    with pytest.raises(InputError, match="plot_heat_map compares two classes"):
+        report.plot_heat_map(result)
+    if outcome == "continuous":  # which has the fewest figures to draw
+        report.write_report(result, tmp_path / "report.html")
+        assert '<figure id="test_calibration"' in (tmp_path / "report.html").read_text()

@@ -46,7 +46,7 @@ def draw_totals(view: View, ax: Axes | None) -> Axes:
     rows = np.flatnonzero(answers.counts)
     centiles = [np.percentile(scores[answers.truth.codes == k], [5, 25, 50, 75, 95]) for k in rows]
     draw_spreads(ax, rows, np.array(centiles), BLUE)
-    for cut in view.outcome.cuts:
+    for cut in (cut for cut in view.outcome.cuts if scores.min() < cut <= scores.max()):
         ax.axvline(np.ceil(cut) - 0.5 if whole else cut, color=INK, linewidth=1, linestyle="--")
     ax.locator_params("x", integer=whole, min_n_ticks=1, steps=[1, 2, 5, 10])
     names = [view.name(key) for key in view.questions]

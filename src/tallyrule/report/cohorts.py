@@ -20,6 +20,7 @@ from tallyrule.report.axes import (
 )
 from tallyrule.report.marks import box_diagonal, draw_cells, draw_shades, draw_spreads
 from tallyrule.report.results import check_evaluation
+from tallyrule.rule.outcome import TwoClasses
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -30,11 +31,12 @@ MOST_COHORTS = 20  # with more, the figures in the cells do not fit
 
 
 def plot_transfer(result: Evaluation, ax: Axes | None = None) -> Axes:
-    """The AUC of a rule from one cohort in each other, above that of a rule from all the others."""
+    """How a rule from one cohort does in each other, above a rule from all the others."""
     table = _table(result, "transfer", "plot_transfer", "cohorts")
-    table = pd.concat([table, result.cohorts["auc"].to_frame("All the others").T])
+    suite = result.overall.suite
+    table = pd.concat([table, result.cohorts[suite.leading].to_frame("All the others").T])
     ax = prepared(ax, "Tested on", "Trained on")
-    draw_cells(ax, table - 0.5, 0.5, lambda row, column: f"{table.iat[row, column]:.2f}")
+    draw_cells(ax, table - suite.chance, 1 - suite.chance, lambda i, j: f"{table.iat[i, j]:z.2f}")
     name_rows(ax, table.index.tolist(), [False] * (len(table) - 1) + [True])
     ax.axhline(len(table) - 1.5, color="white", linewidth=3, zorder=0.5)
     box_diagonal(ax, len(table.columns))
@@ -110,6 +112,8 @@ def plot_abundances(result: Evaluation, ax: Axes | None = None) -> Axes:
 
 def _table(result: Evaluation, name: str, user: str, needed: str) -> pd.DataFrame:
     check_evaluation(result, user)
+    if name != "transfer" and not isinstance(outcome := result.rule.outcome, TwoClasses):
+        raise InputError(f"{user} compares two classes, so it does not apply to {outcome.noun}.")
     if (table := getattr(result, name)).empty:
         raise InputError(f"{user} needs an evaluation with {needed}, and this one has none.")
     return table

@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 HALF, FULL, TALL = 4.7, 9.6, 3.7  # in inches
+DPI = 300
 
 _STYLE: dict[Any, Any] = {
     "font.size": 10,
@@ -26,7 +27,6 @@ _STYLE: dict[Any, Any] = {
     "xtick.labelcolor": INK,
     "ytick.labelcolor": INK,
     "figure.constrained_layout.wspace": 0.06,
-    "savefig.dpi": 300,
     "pdf.fonttype": 42,  # TrueType, since journals refuse Type 3 fonts
     "svg.fonttype": "none",  # the browser sets the text, and has fonts for every script
     "svg.hashsalt": "tallyrule",  # the same result gives the same page
@@ -67,8 +67,12 @@ def house_style() -> Iterator[None]:
 
 
 def saved(figure: Figure, form: str) -> bytes:
-    stream = io.BytesIO()
-    figure.savefig(stream, format=form, metadata=_UNDATED[form])
+    from matplotlib.backend_bases import get_registered_canvas_class
+
+    # `savefig` would draw the whole figure twice, the first time only to lay it out.
+    canvas, stream = get_registered_canvas_class(form)(figure), io.BytesIO()
+    figure.set_dpi(DPI)
+    getattr(canvas, f"print_{form}")(stream, metadata=_UNDATED[form])
     return stream.getvalue()
 
 

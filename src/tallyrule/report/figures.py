@@ -136,7 +136,7 @@ def _of_terms_and_cohorts(result: Evaluation) -> dict[str, Drawing]:
         heights["transfer", cohorts.plot_transfer] = 2 + 1.3 * ROW * n_cohorts
         if terms:
             heights["term_effects", cohorts.plot_term_effects] = 1.6 + 1.2 * ROW * terms
-        if result.term_effects["prevalence_positive"].notna().any():
+        if terms and result.term_effects["prevalence_positive"].notna().any():
             heights["term_prevalence", cohorts.plot_term_prevalence] = 1.6 + 1.2 * ROW * terms
     return {
         name: Drawing([partial(plot, result)], FULL, height)

@@ -19,6 +19,7 @@ from tallyrule.report.views import view_of
 from tallyrule.rule.names import quoted
 from tallyrule.validation import rows
 from tallyrule.validation.cells import amount
+from tallyrule.validation.judges.base import RATIO_OFF, is_off
 from tallyrule.validation.performance import Performance
 
 if TYPE_CHECKING:
@@ -47,7 +48,7 @@ def write_report(result: Performance, path: PathLike) -> None:
         view=view,
         card=card_html(result.rule),
         calculator=calculator_html(result.rule) if result.rule.terms else None,
-        tiles=[_tile(result, metric) for metric in view.tiles],
+        tiles=[(*_tile(result, metric), _fault(result, metric)) for metric in view.tiles],
         rows=rows,
         small=any(part.small for part in result.by_subgroup.values()),
         subgroup_comparisons=_subgroup_comparison_rows(result),
@@ -83,6 +84,14 @@ def _tile(result: Performance, metric: str) -> tuple[str, str, str]:
         return name, f"{value:z.2f}", f"{low:z.2f} to {high:z.2f}"
     share, start, end = percent_parts(value, (low, high))
     return name, f"{share}%", f"{start} to {end}%"
+
+
+def _fault(result: Performance, metric: str) -> str:
+    """Few readers know at a glance which way observed over expected points."""
+    ratio = result.overall[metric]
+    if metric != "observed_over_expected" or not is_off(ratio, 1, RATIO_OFF):
+        return ""
+    return f"Risks too {'low' if ratio.estimate > 1 else 'high'}"
 
 
 def _subgroup_comparison_rows(result: Performance) -> rows.Rows:

@@ -74,7 +74,9 @@ def plot_roc(result: Performance, ax: Axes | None = None, *, horizon: float | No
         legend.append((dot, "At the threshold"))
     # The curve of a rule that points the wrong way runs through the usual corner.
     corner = {"loc": "upper left" if result.overall.lead.estimate < 0.45 else "lower right"}
-    add_legend(ax, legend, **BESIDE if crowded(list(map(view.name, keys))) else corner)
+    if beside := crowded(list(map(view.name, keys))):
+        ax.set_box_aspect(1)
+    add_legend(ax, legend, **BESIDE if beside else corner)
     ax.set(xlim=(-0.02, 1.02), ylim=(-0.02, 1.02))
     in_percent(ax.xaxis, ax.yaxis)
     return ax

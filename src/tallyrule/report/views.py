@@ -176,7 +176,7 @@ class SeveralView(View):
     overlaid = False
     wide_card = True
     without_a_lead = "accuracy"
-    favoured = "a class"
+    favoured = ""  # each class has a total of its own
 
     @property
     def questions(self) -> list[Any]:
@@ -227,10 +227,7 @@ class NumberView(View):
     by_subgroup = ("spearman", "r2", "mae", "rmse"), ("calibration_slope", "calibration_intercept")
     overlaid = False
     without_a_lead = "mae"
-
-    @property
-    def favoured(self) -> str:
-        return "a higher value" if self.outcome.slope >= 0 else "a lower value"
+    favoured = "a higher value"
 
 
 _VIEWS: dict[type, type[View]] = {
