@@ -30,7 +30,7 @@ COMMANDS: list[Callable[..., None]] = [
 
 _APP = App(
     name="tallyrule",
-    help="Learn classifiers that a person can work out by hand. Start with `tallyrule demo`.",
+    help="Learn rules that a person can work out by hand. Start with `tallyrule demo`.",
     version=__version__,
 )
 for position, command in enumerate(COMMANDS):
