@@ -6,12 +6,15 @@ from functools import cached_property
 from typing import Literal
 
 import numpy as np
+from scipy.optimize import brentq
+from scipy.special import expit
 
 from tallyrule.decimals import significant, simplest
 from tallyrule.rule.evidence import Certificate, Tally, Training
 from tallyrule.rule.outcome import Calibration
 from tallyrule.solver.losses.deviance import fit_link
 from tallyrule.solver.problem import Solution, sample_size
+from tallyrule.solver.sorting import rising_order
 
 # In log odds per standard deviation of the score. Even a rule with no signal keeps this much,
 # so that its probability still rises with its score.
@@ -32,7 +35,7 @@ class Distribution:
     def of(
         cls, scores: np.ndarray, positive: np.ndarray, weight: np.ndarray, size: float | None = None
     ) -> "Distribution":
-        order = np.argsort(scores)
+        order = rising_order(scores)
         scores, positive, weight = scores[order], positive[order], weight[order]
         weight *= (size or sample_size(weight)) / weight.sum()
         # Sums that differ only by rounding error are one score.
@@ -99,13 +102,14 @@ class Distribution:
         standard = self.slope() * self.spread if held_out_slope is None else held_out_slope
         slope = significant(max(standard, LEAST_SLOPE) / self.spread, 3)
         scores, positives, negatives = self._pooled
-        low, high = scores[0] - 400, scores[-1] + 400
-        while high - low > max(1e-7, 1e-12 * abs(low)):
-            middle = (low + high) / 2
-            probabilities = (1 + np.tanh(slope * self.spread * (scores - middle) / 2)) / 2
-            too_low = ((positives + negatives) * probabilities).sum() > positives.sum()
-            low, high = (middle, high) if too_low else (low, middle)
-        midpoint = self.mean + low * self.spread
+        counts, rate, target = positives + negatives, slope * self.spread, positives.sum()
+        centre = brentq(
+            lambda centre: (counts * expit(rate * (scores - centre))).sum() - target,
+            scores[0] - 50 / rate,
+            scores[-1] + 50 / rate,
+            xtol=1e-8,
+        )
+        midpoint = self.mean + centre * self.spread
         return Calibration(slope, self.shortened(midpoint, 0.02 / slope), source)
 
     def shortened(self, threshold: float, tolerance: float) -> float:

@@ -8,11 +8,11 @@ otherwise. So the search starts wide, and narrows only if that lowers the descri
 import math
 
 import numpy as np
+from scipy.special import entr
 
 from tallyrule.solver.choices import Choices, both_signs, top_k
-from tallyrule.solver.losses.deviance import fit_link, tallied
+from tallyrule.solver.losses.deviance import spread
 from tallyrule.solver.losses.hinge import HingeFit
-from tallyrule.solver.matrices.binned import BinnedMatrix
 from tallyrule.solver.polishing import improvements
 from tallyrule.solver.problem import Problem
 from tallyrule.solver.runtime import Deadline
@@ -22,6 +22,7 @@ SHARP = 0.6  # a share of the empty rule's log loss
 NARROWING = 3
 MAX_NARROWINGS = 3
 PATIENCE = 3  # give up when the description is longer than the best by the cost of this many terms
+MANY_TERMS = 50
 TYPICAL_TERMS = 10  # stands in for the limit on terms where there is none
 
 
@@ -35,7 +36,7 @@ def wide_margin(problem: Problem) -> float:
     for coef in (choices.coef(best, np.ones(len(best))), np.ones(choices.n_columns)):
         scores = problem.matrix.scores(coef)
         if scores.max() > scores.min():
-            return WIDE * _std(scores, problem.share)
+            return WIDE * spread(scores, problem.share)
     return float(np.abs(scores).max()) or 1.0
 
 
@@ -53,7 +54,7 @@ def narrowed(wide: HingeFit, deadline: Deadline) -> HingeFit:
             break
         for better in improvements(fit, deadline):
             fit, length = better, description_length(better, wide)
-            if length > shortest + PATIENCE * term_cost and _log_loss(fit) < _log_loss(best):
+            if length > shortest + PATIENCE * term_cost and fit.log_loss < best.log_loss:
                 return best
         if (fit.coef != best.coef).any():
             if length < shortest - 1e-6:
@@ -65,14 +66,19 @@ def narrowed(wide: HingeFit, deadline: Deadline) -> HingeFit:
 
 def is_sharp(fit: HingeFit) -> bool:
     """Whether the rule leaves so little noise that a narrower margin could find an exact one."""
-    empty = HingeFit.of(fit.problem, fit.margin, 0 * fit.coef)
-    return _log_loss(fit) < SHARP * _log_loss(empty)
+    entropy = entr(fit.problem.share_by_class.sum(axis=1)).sum()
+    return bool(fit.log_loss < SHARP * entropy * fit.problem.effective_size)
+
+
+def has_many_samples(fit: HingeFit) -> bool:
+    """Whether there are enough for a slight gain on each to pay for a new term."""
+    return fit.log_loss > MANY_TERMS * _term_cost(fit.problem)
 
 
 def description_length(fit: HingeFit, known: HingeFit) -> float:
     """In nats: the log loss of the labels, plus a fixed cost for each term not in `known`."""
     new_terms = np.count_nonzero((fit.coef != known.coef) & (fit.coef != 0))
-    return _log_loss(fit) + _term_cost(fit.problem) * int(new_terms)
+    return fit.log_loss + _term_cost(fit.problem) * int(new_terms)
 
 
 def _term_cost(problem: Problem) -> float:
@@ -84,16 +90,3 @@ def _term_cost(problem: Problem) -> float:
 def _error(fit: HingeFit) -> float:
     wrong = fit.problem.y * (fit.scores + fit.intercept) <= 1e-9 * fit.margin
     return round(float(fit.problem.share[wrong].sum()), 12)
-
-
-def _log_loss(fit: HingeFit) -> float:
-    """The labels' total log loss under the best logistic map of the rule's scores."""
-    scores, by_class, size = fit.scores, fit.problem.share_by_class, fit.problem.effective_size
-    if isinstance(fit.problem.matrix, BinnedMatrix):  # a count of items has few values
-        scores, *by_class = tallied(scores.astype(np.int64), by_class)
-    standard = scores / (_std(scores, by_class[0] + by_class[1]) or 1)
-    return fit_link(standard, by_class[0], by_class[1], 1e-4 / size).risk * size
-
-
-def _std(scores: np.ndarray, share: np.ndarray) -> float:
-    return float(np.sqrt((share * (scores - (share * scores).sum()) ** 2).sum()))

@@ -27,8 +27,8 @@ def _nearly_sorted(values: np.ndarray) -> np.ndarray:
     buckets, ends = np.empty(n, np.uint32), np.zeros(n_buckets + 1, np.int64)
     for i in range(n):
         buckets[i] = (values[i] / 2 - lowest / 2) * scale
-    for bucket in buckets:
-        ends[bucket + 1] += 1
+    for i in range(n):
+        ends[buckets[i] + 1] += 1
     for bucket in range(n_buckets):
         ends[bucket + 1] += ends[bucket]
     order, ordered = np.empty(n, np.int64), np.empty(n)

@@ -4,7 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tallyrule.solver.problem import TIE
+from tallyrule.solver.matrices.binned import BinnedMatrix
+from tallyrule.solver.problem import TIE, Problem
 from tallyrule.solver.runtime import kernel
 
 # A Newton step seldom foresees less of a gain than one part in this many.
@@ -27,6 +28,20 @@ def fit_link(
     `positives` and `negatives` are the shares of all weight that each class has at each score.
     """
     return Link(*_fit_link(scores, positives, negatives, penalty, 0.0, np.nan))
+
+
+def log_loss(problem: Problem, scores: np.ndarray) -> float:
+    """The labels' total log loss under the best logistic map of the scores."""
+    (positives, negatives), size = problem.share_by_class, problem.effective_size
+    if isinstance(problem.matrix, BinnedMatrix):  # a count of items has few values
+        scores, positives, negatives = tallied(scores.astype(np.int64), problem.share_by_class)
+    standard = scores / (spread(scores, positives + negatives) or 1)
+    return fit_link(standard, positives, negatives, 1e-4 / size).risk * size
+
+
+def spread(scores: np.ndarray, share: np.ndarray) -> float:
+    """The standard deviation, under weights that add up to 1."""
+    return float((share * (scores - (share * scores).sum()) ** 2).sum()) ** 0.5
 
 
 @kernel

@@ -4,6 +4,7 @@ from functools import cached_property
 
 import numpy as np
 
+from tallyrule.solver.losses.deviance import log_loss
 from tallyrule.solver.problem import TIE, Problem
 from tallyrule.solver.runtime import in_parts, kernel, summing_kernel
 
@@ -37,6 +38,10 @@ class HingeFit:
         step = np.float64(weight - self.coef[column])
         scores = self.scores + step * self.problem.matrix.column(column)
         return HingeFit(self.problem, self.margin, coef, scores)
+
+    @cached_property
+    def log_loss(self) -> float:
+        return log_loss(self.problem, self.scores)
 
     def duals(self) -> np.ndarray:
         """Each row's dual variable × label."""
