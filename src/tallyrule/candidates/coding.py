@@ -64,6 +64,25 @@ def check_usable(names: Sequence[str], samples: Samples) -> None:
 
 
 @kernel
+def masses_by_code(
+    codes: np.ndarray, n_codes: int, share: np.ndarray, positive_share: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """The sums of both shares at each code, without the gaps."""
+    # Rows take turns among four tallies, since successive additions to one would stall the CPU.
+    tallies = np.zeros((n_codes + 1, 4 if n_codes < 500 else 1, 2))
+    for i in range(len(codes)):
+        code, turn = np.uint64(codes[i] + 1), np.uint64(i & (tallies.shape[1] - 1))
+        tallies[code, turn, 0] += share[i]
+        tallies[code, turn, 1] += positive_share[i]
+    mass, positive_mass = np.zeros(n_codes), np.zeros(n_codes)
+    for j in range(n_codes):
+        for k in range(tallies.shape[1]):
+            mass[j] += tallies[j + 1, k, 0]
+            positive_mass[j] += tallies[j + 1, k, 1]
+    return mass, positive_mass
+
+
+@kernel
 def _factorized(numbers: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """As `pandas.factorize`, whose overhead would be most of the time on a small table."""
     size = 64

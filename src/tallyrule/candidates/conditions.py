@@ -13,6 +13,7 @@ from tallyrule.candidates.candidates import Candidates
 from tallyrule.candidates.coding import (
     answers_in,
     check_usable,
+    masses_by_code,
     nameless_row_keys,
     ranked,
     row_keys,
@@ -53,11 +54,8 @@ class _Labels(NamedTuple):
 
     def masses(self, codes: np.ndarray, n_codes: int) -> tuple[np.ndarray, np.ndarray]:
         """The share of all samples, and of positive ones, at each code. Gaps are coded -1."""
-        shifted, length = codes + 1, n_codes + 1
-        return (
-            np.bincount(shifted, self.share, length)[1:],
-            np.bincount(shifted, self.positive_share, length)[1:],
-        )
+        mass, positive_mass = masses_by_code(codes, n_codes, self.share, self.positive_share)
+        return mass, positive_mass
 
 
 def conditions(
@@ -119,21 +117,25 @@ def _offers(
     splits: _Splits, labels: _Labels, sense: Sense
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """One column's items: their bins, their split (-1 for "is missing"), and if opposite."""
-    mass = np.bincount(splits.codes, labels.share, splits.sides.shape[1] + 1)
-    filled = mass[1:] > 0
-    unsettled = np.zeros_like(splits.sides) if splits.unsettled is None else splits.unsettled
+    mass = labels.masses(splits.codes, splits.sides.shape[1] + 1)[0]
+    # Two splits are one if they part the samples alike, whichever side is which.
+    patterns = splits.sides[:, mass[1:] > 0]
+    patterns = patterns == patterns[:, :1]
+    parting = (~patterns.all(axis=1)).nonzero()[0].tolist()
+    unsettled = splits.unsettled
+    if unsettled is not None:
+        patterns = np.hstack([patterns, unsettled])
     distinct: dict[bytes, int] = {}
-    for split, side in enumerate(splits.sides[:, filled]):
-        if (pattern := side.tobytes() if side[:1].all() else (~side).tobytes()).count(0):
-            distinct.setdefault(pattern + unsettled[split].tobytes(), split)
-    split_of = np.array(list(distinct.values()), dtype=int)
-    sides = splits.sides[split_of]
-    if sense != "signed" or mass[0] > 0 or unsettled.any():
-        sides, split_of = np.vstack([sides, ~sides]), np.tile(split_of, 2)
-    opposite = np.arange(len(sides)) >= len(distinct)
+    for split in parting:
+        distinct.setdefault(patterns[split].tobytes(), split)
+    both = sense != "signed" or mass[0] > 0 or (unsettled is not None and unsettled.any())
+    split_of = np.array([*distinct.values()] * (2 if both else 1), dtype=int)
+    opposite = np.arange(len(split_of)) >= len(distinct)
     gaps_count = sense == "against"
-    sides = np.where(unsettled[split_of], gaps_count, sides)
-    bins = np.column_stack([np.full(len(sides), gaps_count), sides])
+    bins = np.full((len(split_of), len(mass)), gaps_count)
+    bins[:, 1:] = splits.sides[split_of] != opposite[:, None]
+    if unsettled is not None:
+        bins[:, 1:][unsettled[split_of]] = gaps_count
     if min(mass[0], 1 - mass[0]) * labels.size >= 10:
         bins = np.vstack([bins, (np.arange(len(mass)) == 0) != gaps_count])
         split_of, opposite = np.append(split_of, -1), np.append(opposite, False)
@@ -144,7 +146,7 @@ def _number_splits(samples: Samples, name: str, labels: _Labels, cuts: Any) -> _
     values, ranks = ranked(samples.numbers(name, as_written=True))
     had_gaps = bool(ranks.min() < 0)
     censored = samples.censored(name)
-    if cuts is None and values.tolist() == [0, 1] and not censored.any():
+    if cuts is None and values[:3].tolist() == [0, 1] and not censored.any():
         return _yes_no_splits(name, ranks, had_gaps, coded=True)
     if cuts is not None:
         edges = own_edges(name, cuts)
@@ -152,10 +154,9 @@ def _number_splits(samples: Samples, name: str, labels: _Labels, cuts: Any) -> _
         edges = natural_edges(values, *labels.masses(ranks, len(values)), labels.size)
     if censored.any():
         edges = [edge.shortest() for edge in edges]
-    ends = np.searchsorted(values, [edge.last_below for edge in edges], side="right")
-    sizes = np.diff([0, *ends, len(values), len(values) + 1])
     # Each value's bin, followed by that of a gap.
-    bin_of = np.repeat(np.array([*range(1, len(edges) + 2), 0], dtype=np.uint8), sizes)
+    bin_of = np.zeros(len(values) + 1, dtype=np.uint8)
+    bin_of[:-1] = 1 + np.array([edge.last_below for edge in edges]).searchsorted(values)
 
     def condition(split: int, opposite: bool, points: int) -> Condition:
         value, inclusive = edges[split]
@@ -164,7 +165,7 @@ def _number_splits(samples: Samples, name: str, labels: _Labels, cuts: Any) -> _
         return Cut(name, points, had_gaps, ">=" if inclusive else ">", value)
 
     sides = np.arange(len(edges) + 1) > np.arange(len(edges))[:, None]
-    splits = _Splits(bin_of[ranks], sides, 1, condition, ranks)
+    splits = _Splits(bin_of.take(ranks), sides, 1, condition, ranks)
     return _with_censored(splits, samples, name, edges) if censored.any() else splits
 
 
@@ -226,4 +227,4 @@ def _category_splits(samples: Samples, name: str, labels: _Labels) -> _Splits:
         return Category(name, points, had_gaps, inside, bool(opposite), tuple(levels))
 
     sides = np.column_stack([sets, np.zeros(len(sets), dtype=bool)])
-    return _Splits(bin_of[codes], sides, 0, condition, codes)
+    return _Splits(bin_of.take(codes), sides, 0, condition, codes)

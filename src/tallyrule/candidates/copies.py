@@ -5,6 +5,7 @@ from collections.abc import Collection, Sequence
 import numpy as np
 
 from tallyrule.solver.matrices.matrix import Matrix
+from tallyrule.solver.sorting import rising_order
 
 
 def originals(
@@ -15,15 +16,16 @@ def originals(
     They are the ones that a setting names, or else the one with the shortest name, since a copy's
     name is usually the original's with something added. Columns marked `last` give way.
     """
-    _, group, counts = np.unique(keys, return_inverse=True, return_counts=True)
-    kept, seen = counts[group] == 1, set()
+    order, kept, seen = rising_order(keys), np.ones(len(keys), dtype=bool), set()
+    repeats = keys[order[1:]] == keys[order[:-1]]
+    kept[order[1:][repeats]] = kept[order[:-1][repeats]] = False
 
     def preference(j: int) -> tuple[bool, bool, int, str]:
         return names[j] not in named, last is not None and last[j], len(names[j]), names[j]
 
     for j in sorted(np.flatnonzero(~kept).tolist(), key=preference):
-        kept[j] = names[j] in named or group[j] not in seen
-        seen.add(group[j])
+        kept[j] = names[j] in named or keys[j] not in seen
+        seen.add(keys[j])
     return kept
 
 
@@ -39,7 +41,7 @@ def keys_up_to_unit(matrix: Matrix, shifts: bool) -> np.ndarray:
     keys = np.zeros(len(first), dtype=np.int64)
     for other in others:
         angles = np.arctan2(other, first) % np.pi
-        order = np.argsort(angles)
+        order = rising_order(angles)
         # The tolerance allows for values that were stored in single precision.
         runs = np.cumsum(np.diff(angles[order], prepend=0) > 1e-7)
         keys[order] = keys[order] * (len(keys) + 1) + runs

@@ -9,6 +9,7 @@ import numpy as np
 
 from tallyrule.decimals import LARGEST, simplest, written
 from tallyrule.errors import InputError
+from tallyrule.solver.runtime import kernel
 
 MAX_OWN_CUTS = 250
 
@@ -53,13 +54,13 @@ def natural_edges(
 ) -> list[Edge]:
     """Cuts for a column with these distinct sorted `values`, each with its share of the weight."""
     # More samples can tell finer cuts apart.
-    n_bins = int(np.clip(math.sqrt(size) / 2, 6, 24))
+    n_bins = int(min(max(math.sqrt(size) / 2, 6), 24))
     if len(values) <= n_bins:
         first = last = np.arange(len(values) - 1)
     else:
-        first, last = _quantile_windows(mass, n_bins)
+        first, last = _quantile_windows(mass, n_bins, fine_tails=False)
         best_first, best_last = _best_window(mass, positive_mass)
-        first, last = np.append(first, best_first), np.append(last, best_last)
+        first, last = np.concatenate([first, [best_first]]), np.concatenate([last, [best_last]])
     # A window runs from one value to just short of the value after its last.
     lows, highs = values[first].tolist(), np.nextafter(values[last + 1], -np.inf).tolist()
     return [
@@ -86,29 +87,51 @@ def roughness(cut: float) -> float:
     return max(len(digits) - 1 - 0.5 * digits.endswith("5"), 0)
 
 
+@kernel
 def _quantile_windows(
-    mass: np.ndarray, n_bins: int, fine_tails: bool = False
+    mass: np.ndarray, n_bins: int, fine_tails: bool
 ) -> tuple[np.ndarray, np.ndarray]:
     # A value that most samples share, such as 0, must not use up the cuts that the rest need.
-    capped = np.minimum(mass, 2 * mass.sum() / n_bins)
-    reached = np.round(np.cumsum(capped[:-1]) * n_bins / capped.sum(), 9)
-    if fine_tails:
-        reached = np.round(np.arccos(1 - 2 * reached / n_bins) * n_bins / np.pi, 9)
+    cap, total, below = 2 * mass.sum() / n_bins, 0.0, 0.0
+    for share in mass:
+        total += min(share, cap)
+    n_cuts = len(mass) - 1
+    reached = np.empty(n_cuts)
+    for cut in range(n_cuts):
+        below += min(mass[cut], cap)
+        reached[cut] = np.rint(below * n_bins / total * 1e9) / 1e9
+        if fine_tails:
+            angle = np.arccos(1 - 2 * reached[cut] / n_bins)
+            reached[cut] = np.rint(angle * n_bins / np.pi * 1e9) / 1e9
     # A scorecard's windows leave no room between them, where the roundest number might lie.
-    targets, reach = np.arange(1, n_bins), 0.5 if fine_tails else 0.45
-    first = np.minimum(np.searchsorted(reached, targets - reach), len(reached) - 1)
-    last = np.maximum(np.searchsorted(reached, targets + reach) - 1, first)
-    heavy = np.flatnonzero(capped < mass)
-    beside = np.clip(np.concatenate([heavy - 1, heavy]), 0, len(reached) - 1)
-    return np.concatenate([first, beside]), np.concatenate([last, beside])
+    reach, start, end = 0.5 if fine_tails else 0.45, 0, 0
+    first, last, count = np.empty(2 * n_bins, np.int64), np.empty(2 * n_bins, np.int64), 0
+    for target in range(1, n_bins):
+        while start < n_cuts - 1 and reached[start] < target - reach:
+            start += 1
+        while end < n_cuts and reached[end] < target + reach:
+            end += 1
+        first[count], last[count], count = start, max(end - 1, start), count + 1
+    for value in range(len(mass)):
+        if mass[value] > cap:  # fewer than half as many as there are bins
+            for cut in (max(value - 1, 0), min(value, n_cuts - 1)):
+                first[count], last[count], count = cut, cut, count + 1
+    return first[:count], last[:count]
 
 
+@kernel
 def _best_window(mass: np.ndarray, positive_mass: np.ndarray) -> tuple[int, int]:
     """The run of cuts that separate the classes nearly as well as the best single one."""
-    total = mass.sum()
-    below = np.cumsum(mass[:-1])
-    excess = np.cumsum(positive_mass[:-1]) - below * positive_mass.sum() / total
-    gains = np.round(excess**2 / np.maximum(below * (total - below), 1e-300), 12)
-    best = int(gains.argmax())
-    poor = np.flatnonzero(gains < 0.98 * gains[best])
-    return poor[poor < best].max(initial=-1) + 1, poor[poor > best].min(initial=len(gains)) - 1
+    total, positive_total, below, positive_below = mass.sum(), positive_mass.sum(), 0.0, 0.0
+    gains, best = np.empty(len(mass) - 1), 0
+    for cut in range(len(gains)):
+        below, positive_below = below + mass[cut], positive_below + positive_mass[cut]
+        excess = positive_below - below * positive_total / total
+        gains[cut] = np.rint(excess**2 / max(below * (total - below), 1e-300) * 1e12) / 1e12
+        best = cut if gains[cut] > gains[best] else best
+    first = last = best
+    while first > 0 and gains[first - 1] >= 0.98 * gains[best]:
+        first -= 1
+    while last < len(gains) - 1 and gains[last + 1] >= 0.98 * gains[best]:
+        last += 1
+    return first, last

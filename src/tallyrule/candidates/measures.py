@@ -23,6 +23,7 @@ from tallyrule.errors import InputError
 from tallyrule.rule.samples import Samples
 from tallyrule.rule.terms import Term
 from tallyrule.solver.matrices.canonical import canonical
+from tallyrule.solver.runtime import finite_kernel
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -180,10 +181,25 @@ def _ranges(X: Any) -> tuple[np.ndarray, np.ndarray]:
     """Each column's lowest and highest value."""
     if sparse.issparse(X):
         return np.ravel(X.min(axis=0).toarray()), np.ravel(X.max(axis=0).toarray())
-    # NumPy is slow along short lines, so rows are laid end to end first.
-    n_rows, n_columns = X.shape
-    joined = min(n_rows, 1 + 2000 // n_columns) if X.flags.c_contiguous else 1
-    whole = n_rows - n_rows % joined
-    long = X[:whole].reshape(-1, joined * n_columns)
-    ends = np.vstack([*(f(axis=0).reshape(joined, -1) for f in (long.min, long.max)), X[whole:]])
-    return ends.min(axis=0), ends.max(axis=0)
+    lows, highs = np.full((2, X.shape[1]), [[np.inf], [-np.inf]])
+    if X.flags.f_contiguous:
+        _ranges_along(X.T, lows, highs)
+    else:
+        _ranges_across(np.ascontiguousarray(X), lows, highs)
+    return lows, highs
+
+
+@finite_kernel
+def _ranges_along(by_column: np.ndarray, lows: np.ndarray, highs: np.ndarray) -> None:
+    for j in range(len(by_column)):
+        low = high = by_column[j, 0]
+        for i in range(by_column.shape[1]):
+            low, high = min(low, by_column[j, i]), max(high, by_column[j, i])
+        lows[j], highs[j] = low, high
+
+
+@finite_kernel
+def _ranges_across(X: np.ndarray, lows: np.ndarray, highs: np.ndarray) -> None:
+    for i in range(len(X)):
+        for j in range(X.shape[1]):
+            lows[j], highs[j] = min(lows[j], X[i, j]), max(highs[j], X[i, j])

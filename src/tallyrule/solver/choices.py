@@ -13,6 +13,7 @@ from scipy import sparse
 from tallyrule.errors import InputError
 from tallyrule.solver.highs import Program, Status, hstack
 from tallyrule.solver.limits import Limits
+from tallyrule.solver.sorting import lowest
 
 
 class Choices:
@@ -108,10 +109,10 @@ def smallest_allowed(limits: Limits, gain: np.ndarray) -> np.ndarray:
 
 def top_k(gain: np.ndarray, eligible: np.ndarray, count: int) -> np.ndarray:
     """The indices, in rising order, of the `count` eligible entries with the greatest gain."""
-    candidates = np.flatnonzero(eligible)
+    candidates = eligible.nonzero()[0]
     if len(candidates) <= count:
         return candidates
     # Gains are compared in single precision, so that ties stay ties when the data's unit changes.
-    gain = (gain[candidates] / (np.abs(gain[candidates]).max() or 1)).astype(np.float32)
-    contenders = np.flatnonzero(gain >= np.partition(gain, -count)[-count])
-    return np.sort(candidates[contenders[np.argsort(-gain[contenders], kind="stable")[:count]]])
+    gain = gain[candidates]
+    rounded = (gain / -(np.abs(gain).max() or 1)).astype(np.float32)
+    return candidates[lowest(rounded.astype(np.float64), count)]

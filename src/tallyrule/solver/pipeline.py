@@ -28,8 +28,9 @@ from tallyrule.solver.smoothing import smoothed
 Method = Literal["greedy", "randomized", "exact"]
 METHODS = ("greedy", "randomized", "exact")
 
-# Below this density the simplex method relaxes, since the descent reads its columns in full.
-VERY_SPARSE = 0.01
+# The descent holds its columns in full. So a sparse matrix goes to the simplex method if its
+# density is below the first of these, or if a rule's columns would have more cells than the second.
+VERY_SPARSE, MANY_CELLS = 0.01, 5_000_000
 # Limits on the simplex method's work. Ordinary problems need far less than the first. It stops
 # those whose optimum spreads over thousands of columns, which is of little use to rounding anyway.
 WORK_LIMIT = 1e10
@@ -117,7 +118,8 @@ def _relaxed(
     problem: Problem, margin: float, settings: Settings, known: HingeFit | None = None
 ) -> Relaxed:
     """Randomized rounding draws from the optimum itself. The others need only a point near it."""
-    if settings.method == "randomized" or problem.matrix.density < VERY_SPARSE:
+    too_sparse = 1 if len(problem.y) * problem.limits.room > MANY_CELLS else VERY_SPARSE
+    if settings.method == "randomized" or problem.matrix.density < too_sparse:
         work_limit = LITTLE_WORK if settings.draft and known else WORK_LIMIT
         return solve_relaxation(problem, margin, settings.deadline, work_limit)
     return descend(problem, margin, settings.deadline, known.risk if known else 0)

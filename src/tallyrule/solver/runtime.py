@@ -46,6 +46,11 @@ def summing_kernel(function: Callable[..., Any]) -> Callable[..., Any]:
     return kernel(function, fastmath={"reassoc", "nsz"})
 
 
+def finite_kernel(function: Callable[..., Any]) -> Callable[..., Any]:
+    """Compile a loop that never meets NaN, which vectorises its minima and maxima."""
+    return kernel(function, fastmath={"nnan", "nsz"})
+
+
 @contextmanager
 def threads(n_jobs: int | None) -> Iterator[None]:
     """Let large loops use `n_jobs` threads: -1 is every core, None as `OMP_NUM_THREADS` allows."""

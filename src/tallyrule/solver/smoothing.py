@@ -62,17 +62,18 @@ def _probabilities(problem: Problem, matrix: BinnedMatrix) -> np.ndarray:
     counts, positive = problem.share * problem.effective_size, problem.y > 0
     spreads = SPREAD / np.bincount(matrix.source)[matrix.source] ** SHARING
     base = special.logit(problem.share[positive].sum())
+    signed_counts = -problem.y * counts
 
     def log_odds(weights: np.ndarray) -> np.ndarray:
         coef = weights[1:] * spreads
         return matrix.dense_scores(coef) + (base + weights[0] - (coef * problem.centres).sum())
 
     def loss(weights: np.ndarray) -> tuple[float, np.ndarray]:
-        chances = special.expit(log_odds(weights))
-        residuals = counts * (chances - positive)
+        odds_against = np.exp(np.minimum(-problem.y * log_odds(weights), 700))
+        inverse_likelihoods = 1 + odds_against
+        residuals = signed_counts * odds_against / inverse_likelihoods
         pulls = (matrix.correlate(residuals) - residuals.sum() * problem.centres) * spreads
-        likelihoods = np.maximum(np.where(positive, chances, 1 - chances), 1e-300)
-        value = (weights**2).sum() / 2 - (counts * np.log(likelihoods)).sum()
+        value = (weights**2).sum() / 2 + (counts * np.log(inverse_likelihoods)).sum()
         return value, weights + np.append(residuals.sum(), pulls)
 
     start, options = np.zeros(1 + len(spreads)), {"maxiter": STEPS}

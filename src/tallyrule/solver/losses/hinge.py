@@ -7,6 +7,7 @@ import numpy as np
 from tallyrule.solver.losses.deviance import log_loss
 from tallyrule.solver.problem import TIE, Problem
 from tallyrule.solver.runtime import in_parts, kernel, summing_kernel
+from tallyrule.solver.sorting import lowest
 
 # Work allowed for one replacement, in cells read. Small problems are searched in full.
 SCREENING_CELLS = 500_000
@@ -125,9 +126,7 @@ class HingeFit:
 
 def _lowest(values: np.ndarray, count: int) -> np.ndarray:
     """The positions of the `count` lowest values, in rising order of position."""
-    if len(values) <= count:
-        return np.arange(len(values))
-    return np.sort(np.rint(values / TIE).argsort(kind="stable")[:count])
+    return lowest(np.rint(values / TIE), count)
 
 
 def _intercept(problem: Problem, margin: float, scores: np.ndarray, tie_break: float) -> float:

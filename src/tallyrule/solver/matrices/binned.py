@@ -82,16 +82,16 @@ def _look_up(
 ) -> None:
     for j in range(len(columns)):
         code, member, out = codes[source[columns[j]]], members[columns[j]], block[j]
-        if len(member) > 32:
+        if len(member) > 64:
             for i in range(len(code)):
                 out[i] = member[code[i]]
             continue
         # Shifts are vectorised, and look-ups are not.
-        mask = 0
+        mask = np.uint64(0)
         for bit in range(len(member)):
-            mask |= member[bit] << bit
+            mask |= np.uint64(member[bit]) << np.uint64(bit)
         for i in range(len(code)):
-            out[i] = np.uint32(mask) >> np.uint32(code[i] & 31) & 1
+            out[i] = mask >> np.uint64(code[i] & 63) & np.uint64(1)
 
 
 @kernel
@@ -103,8 +103,9 @@ def _add_by_bin(
         for code in range(members.shape[1]):
             by_bin[source[j], code] += members[j, code] * coef[j]
     for j in range(len(codes)):
+        column, values = codes[j], by_bin[j]
         for i in range(len(scores)):
-            scores[i] += by_bin[j, codes[j, i]]
+            scores[i] += values[column[i]]
 
 
 @kernel

@@ -99,11 +99,7 @@ def _has_repeats(keys: np.ndarray) -> bool:
 
 def scrambled(values: np.ndarray) -> np.ndarray:
     """Odd 64-bit keys that look random, from the SplitMix64 generator's output function."""
-    keys = values.astype(np.uint64) + np.uint64(0x9E3779B97F4A7C15)
-    for shift, multiplier in ((30, 0xBF58476D1CE4E5B9), (27, 0x94D049BB133111EB)):
-        keys ^= keys >> np.uint64(shift)
-        keys *= np.uint64(multiplier)
-    return (keys ^ (keys >> np.uint64(31))) | np.uint64(1)
+    return _scrambled(values.astype(np.uint64).ravel()).reshape(values.shape)
 
 
 def _stored_by_density(X: Any) -> Any:
@@ -173,6 +169,16 @@ def _gathered(X: Any, rows: np.ndarray, columns: np.ndarray) -> DenseMatrix | Sp
         by_column.size,
     )
     return DenseMatrix(by_column)
+
+
+@kernel
+def _scrambled(keys: np.ndarray) -> np.ndarray:
+    for i in range(len(keys)):
+        key = keys[i] + np.uint64(0x9E3779B97F4A7C15)
+        key = (key ^ key >> np.uint64(30)) * np.uint64(0xBF58476D1CE4E5B9)
+        key = (key ^ key >> np.uint64(27)) * np.uint64(0x94D049BB133111EB)
+        keys[i] = key ^ key >> np.uint64(31) | np.uint64(1)
+    return keys
 
 
 @kernel

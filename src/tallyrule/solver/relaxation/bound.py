@@ -8,6 +8,7 @@ import numpy as np
 from tallyrule.solver.choices import Choices, both_signs
 from tallyrule.solver.losses.hinge import HingeFit
 from tallyrule.solver.problem import Problem
+from tallyrule.solver.sorting import lowest
 
 
 class DualBound(NamedTuple):
@@ -58,7 +59,7 @@ def tightened(choices: Choices, bound: DualBound, price: float) -> DualBound:
     room, reduced = choices.limits.room, bound.reduced_costs
     if room >= len(reduced):
         return bound
-    rise = max(-float(np.partition(reduced, room)[room]), -price)
+    rise = max(-float(reduced[lowest(reduced, room + 1)].max()), -price)
     gained = np.minimum(reduced + rise, 0).sum() - np.minimum(reduced, 0).sum() - rise * room
     return DualBound(bound.value + float(gained), reduced + rise)
 

@@ -73,7 +73,7 @@ def _descended(
     else:
         gains = both_signs(problem.covariances)
         point = _Point(np.zeros(len(gains)), 0.0, np.zeros(len(choices.most)))
-        n_rounds, n_sweeps, count = ROUNDS, SWEEPS, BATCH + 2 * problem.limits.room
+        n_rounds, n_sweeps, count = ROUNDS, SWEEPS, BATCH + 2 * min(problem.limits.room, 1000)
     for _ in range(n_rounds):
         used = point.taken > 0
         promising = choices.allowed & ~used & (gains > -0.1 * point.multipliers[0])
@@ -89,7 +89,7 @@ def _descended(
         enough = max(gap * min(5 + n_fractional, 50) * max(risk, 0.2), (whole_risk - risk) / 10)
         if risk - bound.value <= enough or deadline.passed:
             break
-        gains, count = -priced.reduced_costs, max(BATCH, n_fractional)
+        gains, count = -priced.reduced_costs, max(BATCH, n_fractional, len(working) // 3)
     return point, bound
 
 

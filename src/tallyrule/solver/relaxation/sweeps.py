@@ -50,10 +50,11 @@ def sweep(
         pull[i] = alpha[i] + stiffness
     typical = 1e-300
     for c in range(n + 1):
-        row, taken, square = design[c], np.float32(stiffness * point[c]), zero
+        row, square = design[c], zero
         for i in range(n_rows):
             square += share[i] * row[i] * row[i]
-            pull[i] -= taken * row[i]
+        if point[c]:
+            _take(row, np.float32(stiffness * point[c]), pull)
         curvatures[c] = stiffness * square + 1e-12
         if c < n:
             typical += curvatures[c] / n
@@ -67,9 +68,7 @@ def sweep(
         for c in range(n, -1, -1):
             if turn % 4 and c < n and point[c] in (0.0, 1.0):
                 continue  # a choice at either end seldom moves
-            row, gain = design[c], zero
-            for i in range(n_rows):
-                gain += row[i] * share[i] * _clipped(pull[i])
+            gain = _gain(design[c], share, pull)
             if c == n:
                 step = gain / curvatures[c]
             else:
@@ -88,12 +87,8 @@ def sweep(
                 for cell in range(first, last):
                     usage[2 + quotas[cell]] += step
             point[c] += step
-            moved = np.float32(stiffness * step)
-            for i in range(n_rows):
-                pull[i] -= moved * row[i]
-        for i in range(n_rows):
-            stepped = _clipped(pull[i])
-            alpha[i], pull[i] = stepped, pull[i] + stepped - alpha[i]
+            _take(design[c], np.float32(stiffness * step), pull)
+        _step_rows(alpha, pull)
         for q in range(len(most)):
             multipliers[q] = _price(multipliers[q], usage[q], least[q], most[q], rho)
     risk = 0.0
@@ -102,6 +97,28 @@ def sweep(
     for i in range(n_rows):
         risk += share[i] * max(pull[i] - alpha[i], zero) / stiffness
     return risk
+
+
+@summing_kernel
+def _gain(row: np.ndarray, share: np.ndarray, pull: np.ndarray) -> np.float32:
+    gain = np.float32(0)
+    for i in range(len(row)):
+        gain += row[i] * share[i] * _clipped(pull[i])
+    return gain
+
+
+@kernel
+def _take(row: np.ndarray, amount: np.float32, pull: np.ndarray) -> None:
+    for i in range(len(row)):
+        pull[i] -= amount * row[i]
+
+
+@kernel
+def _step_rows(alpha: np.ndarray, pull: np.ndarray) -> None:
+    for i in range(len(alpha)):
+        stepped = _clipped(pull[i])
+        pull[i] += stepped - alpha[i]
+        alpha[i] = stepped
 
 
 @kernel
