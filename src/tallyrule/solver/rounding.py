@@ -70,22 +70,23 @@ class Potential:
             j: factor * _mean_square(problem.matrix.column(j), problem.centres[j], problem.share)
             for j in np.flatnonzero((sizes > WHOLE) & (sizes < 1 - WHOLE)).tolist()
         }
-        self.pending = sum(q * sizes[j] * (1 - sizes[j]) for j, q in self.variances.items())
-        self.value = np.sqrt(self.pending) / (2 * margin)
+        self.pending = float(sum(q * sizes[j] * (1 - sizes[j]) for j, q in self.variances.items()))
+        self.value = self.pending**0.5 / (2 * margin)
         self._change = np.empty(len(problem.y))
 
     def choose(self, sizes: np.ndarray, line: Line, forward: float, back: float) -> float:
         """Of the ends that do not raise the potential, take the one with the lower risk."""
         problem, change = self.problem, self._change
-        change.fill(0)
-        for j, rate in line:
-            _add_centred(problem.matrix.column(j), problem.centres[j], rate * self.signs[j], change)
+        (i, rate_i), (j, rate_j) = line if len(line) == 2 else (line[0], (line[0][0], 0.0))
+        a, b = rate_i * self.signs[i], rate_j * self.signs[j]
+        centre = a * problem.centres[i] + b * problem.centres[j]
+        _combine(problem.matrix.column(i), a, problem.matrix.column(j), b, centre, change)
+        # What is pending is a parabola in the step.
+        slope = sum(self.variances[c] * rate * (1 - 2 * float(sizes[c])) for c, rate in line)
+        curve = sum(self.variances[c] for c, _ in line)
         ends = []
-        for step in (forward, -back):
-            pending = self.pending + sum(
-                self.variances[j] * step * rate * (1 - 2 * sizes[j] - step * rate)
-                for j, rate in line
-            )
+        for step in (float(forward), -float(back)):
+            pending = self.pending + step * (slope - step * curve)
             square, agreement, loss = _means_after_step(
                 self.drift, change, step, self.slack, problem.y, problem.share
             )
@@ -93,7 +94,7 @@ class Potential:
             rise = max(0.0, value - self.value - TIE)
             ends.append((rise, round(loss / self.margin / TIE), step, pending, value))
         _, _, step, self.pending, self.value = min(ends)
-        _add_centred(change, 0.0, step, self.drift)
+        _add(change, step, self.drift)
         return step
 
 
@@ -153,9 +154,17 @@ def _mean_square(column: np.ndarray, centre: float, share: np.ndarray) -> float:
 
 
 @kernel
-def _add_centred(column: np.ndarray, centre: float, factor: float, total: np.ndarray) -> None:
+def _combine(
+    first: np.ndarray, a: float, second: np.ndarray, b: float, centre: float, out: np.ndarray
+) -> None:
+    for i in range(len(out)):
+        out[i] = a * first[i] + b * second[i] - centre
+
+
+@kernel
+def _add(change: np.ndarray, step: float, total: np.ndarray) -> None:
     for i in range(len(total)):
-        total[i] += factor * (column[i] - centre)
+        total[i] += step * change[i]
 
 
 @summing_kernel

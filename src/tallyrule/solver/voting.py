@@ -1,5 +1,6 @@
 """Let many members vote, each with signatures learned from part of the rows and columns."""
 
+import math
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -7,10 +8,11 @@ import numpy as np
 
 from tallyrule.solver.limits import Limits
 from tallyrule.solver.margin import WIDE, wide_margin
-from tallyrule.solver.members import relaxed_and_rounded, stepwise
+from tallyrule.solver.members import two_signatures
 from tallyrule.solver.pipeline import Settings, relax_and_round
 from tallyrule.solver.problem import Problem
-from tallyrule.solver.runtime import Deadline
+from tallyrule.solver.runtime import Deadline, in_parts
+from tallyrule.solver.sorting import rising_order
 
 TERMS = 10  # in each signature
 # A member looks at this many columns, those that covary most with the label in its rows.
@@ -22,6 +24,7 @@ MANY_ROWS = 700
 # The columns are dealt into up to this many hands, so that the best few cannot hide all others.
 HANDS = 3
 LEAST_HAND = 30
+PASSES = 5  # about how often a member reads its shortlist
 
 
 class Votes(NamedTuple):
@@ -40,14 +43,23 @@ def vote(problem: Problem, members: int, seed: int, deadline: Deadline) -> Votes
     allowed = np.array([limits.upper > 0, limits.lower < 0]) & ~barred
     votes = Votes(*np.zeros((4, len(barred)), dtype=int))
     member = _exact_member if len(problem.y) >= MANY_ROWS else _quick_member
-    for hand in _hands(len(barred), members, rng):
-        columns, coef = member(problem, hand, allowed, rng)
+    # All draws come first, so that the votes do not depend on the number of threads.
+    classes = [np.flatnonzero(problem.y == label) for label in (-1, 1)]
+    draws = [(hand, _drawn(classes, rng)) for hand in _hands(len(barred), members, rng)]
+    ballots = []
+
+    def cast(part: slice) -> None:
+        for hand, drawn in draws[part]:
+            ballots.append((hand, *member(problem, hand, allowed, _resampled(problem, drawn))))
+            if deadline.passed:
+                break
+
+    in_parts(cast, members, members * PASSES * len(problem.y) * min(len(barred), SHORTLIST))
+    for hand, columns, coef in ballots:
         votes.offered[hand] += 1
         votes.plus[columns] += coef > 0
         votes.minus[columns] += coef < 0
         votes.net[columns] += coef
-        if deadline.passed:
-            break
     return votes
 
 
@@ -60,21 +72,25 @@ def _hands(n_columns: int, members: int, rng: np.random.Generator) -> Iterator[n
             yield np.sort(deck[hand::n_hands])
 
 
-def _resampled(problem: Problem, rng: np.random.Generator) -> np.ndarray:
-    """The rows' shares in a draw from each class, which keeps the class's total."""
-    share = np.zeros(len(problem.y))
-    for label in (-1, 1):
-        rows = np.flatnonzero(problem.y == label)
-        drawn = rng.permutation(rows)[: int(np.ceil(ROW_SHARE * len(rows)))]
-        share[drawn] = problem.share[drawn] * problem.share[rows].sum() / problem.share[drawn].sum()
-    return share
+def _drawn(classes: list[np.ndarray], rng: np.random.Generator) -> np.ndarray:
+    """Which rows are in a draw from each class."""
+    drawn = np.zeros(sum(map(len, classes)), dtype=bool)
+    for rows in classes:
+        drawn[rng.permutation(rows)[: math.ceil(ROW_SHARE * len(rows))]] = True
+    return drawn
+
+
+def _resampled(problem: Problem, drawn: np.ndarray) -> np.ndarray:
+    """The rows' shares in a draw, in which each class keeps its total."""
+    kept = problem.share_by_class * drawn
+    factors = problem.share_by_class.sum(axis=1) / kept.sum(axis=1)
+    return kept[0] * factors[0] + kept[1] * factors[1]
 
 
 def _exact_member(
-    problem: Problem, hand: np.ndarray, allowed: np.ndarray, rng: np.random.Generator
+    problem: Problem, hand: np.ndarray, allowed: np.ndarray, share: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
     """The hand, and a signature on it that is relaxed and rounded, but not polished."""
-    share = _resampled(problem, rng)
     rows = np.flatnonzero(share)
     upper, lower = allowed[:, hand].astype(int)
     if not (upper.any() or lower.any()):
@@ -85,26 +101,17 @@ def _exact_member(
 
 
 def _quick_member(
-    problem: Problem, hand: np.ndarray, allowed: np.ndarray, rng: np.random.Generator
+    problem: Problem, hand: np.ndarray, allowed: np.ndarray, share: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
     """The columns that one member looked at, and the votes that its two signatures give them."""
-    share = _resampled(problem, rng)
-    covariances = problem.matrix.correlate(share * (problem.y - (share * problem.y).sum()))[hand]
+    centred = share * (problem.y - (share * problem.y).sum())
+    covariances = problem.matrix.correlate_some(centred, hand)
     gains = np.maximum(covariances * allowed[0, hand], -covariances * allowed[1, hand])
     # Gains are compared in single precision, so that ties stay ties in another unit.
     gains = (gains / (gains.max() or 1)).astype(np.float32)
-    best = np.argsort(-gains, kind="stable")[:SHORTLIST]
+    best = rising_order(-gains)[:SHORTLIST]
     best = best[gains[best] > 1e-6]
-    rows, columns = np.flatnonzero(share), hand[best]
-    y, share = problem.y[rows], share[rows]
-    stored, positions = problem.matrix.block(columns)
-    block = stored[positions].take(rows, axis=1).astype(np.float64, copy=False)
-    block -= np.einsum("ji,i->j", block, share)[:, None]
-    telling = (block[:TERMS] * np.sign(covariances[best[:TERMS], None])).sum(axis=0)
-    margin = WIDE * float(np.sqrt((share * telling**2).sum()))
-    if margin <= 1e-9 * np.abs(stored[positions[:TERMS]]).max(initial=0):
-        return columns, np.zeros(len(columns), dtype=int)
-    signs, few = np.ascontiguousarray(allowed[:, columns]), slice(RELAXED)
-    votes = stepwise(block, signs, y, share, margin, TERMS)
-    votes[few] += relaxed_and_rounded(block[few], signs[:, few].copy(), y, share, margin, TERMS)
-    return columns, votes
+    rows, columns = share.nonzero()[0], hand[best]
+    table = *problem.matrix.block(columns), rows.astype(np.uint64), problem.y[rows], share[rows]
+    signs = allowed.take(columns, axis=1)
+    return columns, two_signatures(*table, signs, covariances[best], WIDE, TERMS, RELAXED)

@@ -41,7 +41,7 @@ class Matrix(ABC):
 
     def scores(self, coef: np.ndarray) -> np.ndarray:
         """`X @ coef`, reading only the columns in use."""
-        columns = np.flatnonzero(coef)
+        columns = coef.nonzero()[0]
         scores = np.zeros(self.shape[0])
         _add_columns(*self.block(columns), coef[columns].astype(np.float64), scores)
         return scores
@@ -141,8 +141,9 @@ class SparseMatrix(Matrix):
         return np.maximum(self.by_column.power(2) @ share - self.correlate(share) ** 2, 0)
 
     def scores(self, coef: np.ndarray) -> np.ndarray:
-        columns = np.flatnonzero(coef)
-        return self.by_column[columns].T @ coef[columns].astype(np.float64)
+        stored, scores = self.by_column, np.zeros(self.shape[0])
+        _add_stored(stored.indptr, stored.indices, stored.data, coef.astype(np.float64), scores)
+        return scores
 
     def group_sums(
         self,
@@ -214,3 +215,13 @@ def _scatter(
     for j in range(len(columns)):
         for cell in range(starts[columns[j]], starts[columns[j] + 1]):
             block[j, rows[cell]] = data[cell]
+
+
+@kernel
+def _add_stored(
+    starts: np.ndarray, rows: np.ndarray, data: np.ndarray, coef: np.ndarray, scores: np.ndarray
+) -> None:
+    for j in range(len(coef)):
+        if coef[j]:
+            for cell in range(starts[j], starts[j + 1]):
+                scores[rows[cell]] += coef[j] * data[cell]
