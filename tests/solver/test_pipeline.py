@@ -1,5 +1,6 @@
 import _thread
 import threading
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -11,8 +12,10 @@ from tallyrule import DiscreteLinearClassifier, TallyruleWarning
 from tallyrule.solver import highs, runtime
 from tallyrule.solver.limits import Quota
 from tallyrule.solver.losses.hinge import HingeFit
+from tallyrule.solver.matrices.binned import BinnedMatrix
 from tallyrule.solver.pipeline import Settings, solve
 from tallyrule.solver.polishing import polish
+from tallyrule.solver.voting import vote
 
 STYLES = st.sampled_from(["normal", "binary", "patchy"])
 
@@ -142,3 +145,29 @@ def test_the_default_margin_finds_the_true_terms_in_plentiful_noisy_data(n_rows)
 def test_the_default_margin_stays_wide_on_noise():
     X, y = planted(100, 500, noise=3)
     assert DiscreteLinearClassifier().fit(X, y).margin_ > 2
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_under_a_narrow_margin_the_best_item_is_found(seed):
+    X, y = planted(1500, 30, seed, style="binary")
+    members = np.tile(np.uint8([0, 1]), (30, 1))
+    matrix = BinnedMatrix(np.uint8(X.T.copy()), np.arange(30), members)
+    problem = replace(problem_of(X, y, 4, lower=0), matrix=matrix)
+    start = np.eye(30, dtype=int)[0]
+    fit = HingeFit.of(problem, 0.3, start)
+    best = fit.best_replacement(None, *problem.limits.addable_range(start), False, np.inf)
+    counts = X[:, :1] + X[:, 1:]
+    intercepts = [side * 0.3 - count for side in (-1, 1) for count in range(3)]
+    least = min(hinge(count + b, y, 0.3) for count in counts.T for b in intercepts)
+    assert best.risk == pytest.approx(least)
+
+
+@pytest.mark.parametrize("n_rows", [90, 700], ids=["quick members", "relaxed members"])
+def test_threads_do_not_change_the_votes(monkeypatch, n_rows):
+    monkeypatch.setattr(runtime, "CELLS_WORTH_THREADS", 1000)
+    problem, nets = problem_of(*planted(n_rows, 90), 10), []
+    for n_jobs in (1, 3):
+        with runtime.threads(n_jobs):
+            nets.append(vote(problem, 7, 0, runtime.NO_DEADLINE).net.tolist())
+    assert nets[0] == nets[1]
+    assert np.sign(nets[0][:3]).tolist() == [1, -1, 1]

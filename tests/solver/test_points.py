@@ -32,6 +32,8 @@ def test_a_binned_matrix_acts_like_its_dense_form():
     dense = np.array([[members[j, codes[source[j], i]] for j in range(18)] for i in range(40)])
     matrix, vector, coef = BinnedMatrix(codes, source, members), rng.random(40), rng.random(18)
     assert matrix.correlate(vector) == pytest.approx(dense.T @ vector)
+    pair = vector + 1j * vector**2
+    assert matrix.correlate(pair) == pytest.approx(dense.T @ pair)
     assert matrix.scores(coef) == pytest.approx(dense @ coef)
     assert matrix.take(np.arange(5, 9)).scores(coef) == pytest.approx(dense[5:9] @ coef)
 

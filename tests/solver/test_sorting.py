@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 
 from tallyrule.candidates.coding import ranked
-from tallyrule.solver.sorting import rising_order
+from tallyrule.solver.sorting import lowest, rising_order
 
 RNG = np.random.default_rng(0)
 NUMBERS = {
@@ -28,3 +28,10 @@ def test_ranks_are_those_of_pandas(kind):
     numbers = np.where(RNG.random(3000) < 0.1, np.nan, NUMBERS[kind])
     ranks, values = pd.factorize(numbers, sort=True)
     assert [part.tolist() for part in ranked(numbers)] == [values.tolist(), ranks.tolist()]
+
+
+@pytest.mark.parametrize("count", [1, 40, 4000])
+@pytest.mark.parametrize("kind", NUMBERS)
+def test_the_lowest_are_the_first_of_a_stable_sort(kind, count):
+    first = np.argsort(NUMBERS[kind], kind="stable")[:count]
+    assert lowest(NUMBERS[kind], count).tolist() == sorted(first)

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
+from itertools import compress
 from typing import Any
 
 import numpy as np
@@ -120,7 +121,7 @@ def _usable_columns(
                 "Lower min_prevalence."
             )
     if not usable.all():
-        X, names = X[:, np.flatnonzero(usable)], [names[j] for j in np.flatnonzero(usable).tolist()]
+        X, names = X[:, np.flatnonzero(usable)], list(compress(names, usable.tolist()))
     sums = {j: offer.clades[names[j]] for j in np.flatnonzero(is_sum[usable]).tolist()}
     return X, names, sums, lows[usable].min()
 

@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy import sparse
 
-from tallyrule.errors import InputError
+from tallyrule.solver.matrices.hashing import hashers
 from tallyrule.solver.matrices.matrix import DenseMatrix, SparseMatrix
 from tallyrule.solver.runtime import in_parts, kernel
 from tallyrule.solver.sorting import rising_order
@@ -42,7 +42,7 @@ def canonical(
         kept = np.flatnonzero(weight)
         X, y, weight = (X.tocsr() if sparse.issparse(X) else X)[kept], y[kept], weight[kept]
     X = _stored_by_density(X)
-    by_row, by_column = _hashers(X)
+    by_row, by_column = hashers(X)
     labels = scrambled(y.clip(0))
 
     rows, keys = np.arange(len(y)), by_row(scrambled(np.arange(X.shape[1]))) + labels
@@ -61,13 +61,12 @@ def canonical(
         row_keys = scrambled(by_row(column_keys) + labels)
         if not (tied := _has_repeats(column_keys)):
             break
-    columns = np.arange(len(column_keys))
+    columns = rising_order(column_keys)
     if tied and tie_breakers is not None:
-        columns = np.array(sorted(columns.tolist(), key=tie_breakers.__getitem__))
-    columns = columns[rising_order(column_keys[columns])]
+        _break_ties(columns, column_keys, tie_breakers)
     if tied:
         # Columns that share a key can give different rows one key too, so hash by column rank.
-        row_keys = scrambled(by_row(scrambled(np.argsort(columns))) + labels)
+        row_keys = scrambled(by_row(scrambled(_places(columns))) + labels)
     order = rising_order(row_keys[rows])
     rows = rows[order]
     return Canonical(_gathered(X, rows, columns), y[rows], weight[order], columns, row_keys)
@@ -92,6 +91,20 @@ def merge_rows(
     return order[starts], np.add.reduceat(weight[order], starts)
 
 
+def _places(order: np.ndarray) -> np.ndarray:
+    places = np.empty_like(order)
+    places[order] = np.arange(len(order))
+    return places
+
+
+def _break_ties(order: np.ndarray, keys: np.ndarray, tie_breakers: Sequence[Any]) -> None:
+    repeats = keys[order[1:]] == keys[order[:-1]]
+    places = np.flatnonzero(np.append(repeats, False) | np.append(False, repeats))
+    tied = order[places].tolist()
+    ranked = sorted(zip(keys[tied].tolist(), (tie_breakers[j] for j in tied), tied, strict=True))
+    order[places] = [j for *_, j in ranked]
+
+
 def _has_repeats(keys: np.ndarray) -> bool:
     ordered = keys[rising_order(keys)]
     return bool((ordered[1:] == ordered[:-1]).any())
@@ -111,8 +124,16 @@ def _stored_by_density(X: Any) -> Any:
         X.eliminate_zeros()
         return X if X.nnz < limit else X.toarray()
     if limit and _fewer_filled(X, limit):
-        return sparse.csr_array(X, dtype=np.float64)
+        return _compressed(X.T).T.tocsr() if X.flags.f_contiguous else _compressed(X)
     return X if X.flags.forc else np.ascontiguousarray(X)
+
+
+def _compressed(X: np.ndarray) -> sparse.csr_array:
+    """As `csr_array(X)`, which is several times slower."""
+    filled = np.flatnonzero(X != 0)
+    starts = filled.searchsorted(np.arange(len(X) + 1) * X.shape[1])
+    values = X.take(filled).astype(np.float64, copy=False)
+    return sparse.csr_array((values, filled % X.shape[1], starts), shape=X.shape)
 
 
 def _fewer_filled(X: np.ndarray, limit: float) -> bool:
@@ -120,32 +141,6 @@ def _fewer_filled(X: np.ndarray, limit: float) -> bool:
     lines = X.T if X.flags.f_contiguous else X
     parts = np.array_split(lines, min(len(lines), 1 + X.size // 100_000))
     return all(count < limit for count in accumulate(np.count_nonzero(p != 0) for p in parts))
-
-
-_Hasher = Callable[[np.ndarray], np.ndarray]
-
-
-def _hashers(X: Any) -> tuple[_Hasher, _Hasher]:
-    """Functions that sum `hash(cell) × key` along each row, and along each column."""
-    cells = X.data if sparse.issparse(X) else X
-    # Cells are divided by the largest value, so that the data's unit does not change the order.
-    largest = max(float(cells.max(initial=0)), -float(cells.min(initial=0))) or 1
-    if not 1e-100 < largest < 1e100:  # squares of such values overflow or vanish
-        raise InputError(f"The largest value is {largest:.3g} in size. Rescale the columns.")
-    scale = 1 / largest
-    if sparse.issparse(X):
-        hashes = _across(cells[:, None], scale, np.ones(1, dtype=np.uint64))
-        hashed = sparse.csr_array((hashes, X.indices, X.indptr), shape=X.shape)
-        return (lambda keys: hashed @ keys), (lambda keys: hashed.T @ keys)
-    if X.flags.c_contiguous:
-        return (lambda keys: _across(X, scale, keys)), (lambda keys: _down(X, scale, keys))
-    return (lambda keys: _down(X.T, scale, keys)), (lambda keys: _across(X.T, scale, keys))
-
-
-def _across(X: np.ndarray, scale: float, keys: np.ndarray) -> np.ndarray:
-    hashes = np.zeros(X.shape[0], dtype=np.uint64)
-    in_parts(lambda part: _hash_across(X[part], scale, keys, hashes[part]), len(X), X.size)
-    return hashes
 
 
 def _rows_equal(X: Any, first: np.ndarray, second: np.ndarray) -> np.ndarray:
@@ -162,7 +157,7 @@ def _gathered(X: Any, rows: np.ndarray, columns: np.ndarray) -> DenseMatrix | Sp
     by_column = np.empty((len(columns), len(rows)), dtype=X.dtype)
     # A row-major array is transposed in tiles that fit the cache. A column-major one needs none.
     tile = 64 if X.flags.c_contiguous else len(rows)
-    places, rows = np.argsort(columns), rows.astype(np.uint64)
+    places, rows = _places(columns), rows.astype(np.uint64)
     in_parts(
         lambda part: _gather(X, rows, places, part.start, part.stop, tile, by_column),
         len(rows),
@@ -179,33 +174,6 @@ def _scrambled(keys: np.ndarray) -> np.ndarray:
         key = (key ^ key >> np.uint64(27)) * np.uint64(0x94D049BB133111EB)
         keys[i] = key ^ key >> np.uint64(31) | np.uint64(1)
     return keys
-
-
-@kernel
-def _hash(value: float) -> np.uint64:
-    """A hash of the leading 10 digits, which rescaling leaves alone. Zero hashes to zero."""
-    bits = (np.float64(value + 0.0).view(np.uint64) + np.uint64(1 << 17)) >> np.uint64(18)
-    bits *= np.uint64(0xBF58476D1CE4E5B9)
-    return bits ^ (bits >> np.uint64(29))
-
-
-@kernel
-def _hash_across(X: np.ndarray, scale: float, keys: np.ndarray, hashes: np.ndarray) -> None:
-    for i in range(X.shape[0]):
-        total = np.uint64(0)
-        for j in range(X.shape[1]):
-            total += _hash(X[i, j] * scale) * keys[j]
-        hashes[i] = total
-
-
-@kernel
-def _down(X: np.ndarray, scale: float, keys: np.ndarray) -> np.ndarray:
-    hashes = np.zeros(X.shape[1], dtype=np.uint64)
-    for i in range(X.shape[0]):
-        key = keys[i]
-        for j in range(X.shape[1]):
-            hashes[j] += _hash(X[i, j] * scale) * key
-    return hashes
 
 
 @kernel
