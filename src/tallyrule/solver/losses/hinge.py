@@ -1,5 +1,6 @@
 """The hinge loss `max(0, 1 - y × (score + intercept) / margin)`, and its best single moves."""
 
+import math
 from functools import cached_property
 
 import numpy as np
@@ -61,7 +62,9 @@ class HingeFit:
         self, dropped: int | None, low: np.ndarray, high: np.ndarray, may_shrink: bool, goal: float
     ) -> "HingeFit | None":
         """See `polishing.Fit`."""
-        if self.margin < 1 and isinstance(self.problem.matrix, BinnedMatrix) and not low.any():
+        matrix = self.problem.matrix
+        many_items = isinstance(matrix, BinnedMatrix) and math.prod(matrix.shape) > SCREENING_CELLS
+        if many_items and self.margin < 1 and not low.any():
             base = self if dropped is None else self.changed(dropped, 0)
             if may_shrink and base.risk <= goal + 2 * TIE:
                 return base
@@ -80,13 +83,13 @@ class HingeFit:
         base = self if dropped is None else self.changed(dropped, 0)
         if may_shrink and base.risk <= goal + 2 * TIE:
             return base
-        tall = len(self.scores) >= MANY_ROWS and self.problem.matrix.density == 1
+        tall = len(self.scores) >= MANY_ROWS and matrix.density == 1
         if tall and len(columns) <= 128:
             # Rows are in random order, so the first sixteenth is a fair sample to rank moves on.
             shortlist = _lowest(base._screened(columns, signs, len(self.scores) // 16), 4)
         else:
             if base is not self:
-                gains = self.problem.matrix.correlate_some(base.duals(), columns) / self.margin
+                gains = matrix.correlate_some(base.duals(), columns) / self.margin
                 lower_bounds = np.maximum(lower_bounds, base.risk - signs * gains)
             shortlist = (lower_bounds < goal).nonzero()[0]
             most = max(FEWEST_SCREENED, SCREENING_CELLS // len(self.scores))
@@ -99,7 +102,7 @@ class HingeFit:
         return base._best_refitted(columns, signs, risks, goal)
 
     def _best_item(self, high: np.ndarray, dropped: int | None, goal: float) -> "HingeFit | None":
-        """Under a margin of less than one item, the threshold either stays or rises by one.
+        """Under a margin of less than one item, the best threshold about stays or rises by one.
 
         At each of the two, the risk is linear in the item's column, so one pass screens them all.
         """
