@@ -3,6 +3,7 @@
 import io
 import json
 import re
+from pathlib import Path
 
 import pandas as pd
 import pytest
@@ -132,3 +133,32 @@ def test_a_rule_says_which_flags_its_outcome_takes(run):
         "ordinal.json ordinal.csv --target stage --horizon 5": "--horizon does not apply",
     }.items():
         assert message in run(f"validate {line}", status=2).err
+
+
+def test_a_test_cohort_has_its_event_read_like_the_first(run):
+    table = pd.read_csv("survival.csv").replace({"status": {"dead": "B", "alive": "A"}})
+    table[:120].to_csv("first.csv", index=False)
+    table[120:].to_csv("second.csv", index=False)
+    flags = f"{SURVIVAL} --positive B --json"
+    quick = "--columns 2 --folds 2 --repeats 1 --no-forest --jobs 1 --calibration train"
+    found = json.loads(run(f"evaluate first.csv {flags} {quick} --test second.csv -o r.json").out)
+    alone = json.loads(run(f"validate r.json second.csv {flags}").out)
+    assert found["test"]["concordance"] == alone["concordance"] > 0.5
+
+
+def test_a_score_from_rotterdam_is_recalibrated_on_gbsg(run, shared):
+    rotterdam, gbsg = (shared / f"corpus/{name}_breast.csv.gz" for name in ("rotterdam", "gbsg"))
+    flags = "--time time --event event"
+    run(f"fit {rotterdam} {flags} --exclude chemo --require size --horizon 1826 -o rule.json")
+    refusal = run(f"validate rule.json {gbsg} {flags}", status=2).err
+    Path("sizes.csv").write_text(refusal[refusal.index("column,from,to") :])
+    flags += " --rename sizes.csv"
+    run(f"recalibrate rule.json {gbsg} {flags} -o new.json")
+    before, after = (
+        json.loads(run(f"validate {rule}.json {gbsg} {flags} --json").out)
+        for rule in ("rule", "new")
+    )
+    assert before["concordance"] == after["concordance"] > 0.65
+    # GBSG counts recurrences as events, and Rotterdam only deaths.
+    assert before["observed_over_expected"] > 1.5
+    assert after["observed_over_expected"] == pytest.approx(1, abs=0.05)
