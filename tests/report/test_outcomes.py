@@ -55,10 +55,12 @@ def test_each_groups_curve_is_kaplan_and_meiers_over_its_numbers_at_risk():
         assert texts[texts.index(name) + 1 :][: len(counts)] == counts
 
 
-def test_risks_that_are_too_low_lie_above_the_diagonal():
+def test_risks_that_are_too_low_lie_above_the_diagonal_and_are_called_so(tmp_path):
     _, rule, y = case("survival")
     y = y.assign(time=y["time"] / 2)
     ax = plotted(report.plot_calibration, validate(rule, X, y), horizon=2)
+    report.write_report(validate(rule, X, y, horizons=2), tmp_path / "report.html")
+    assert "<strong>Risks too low" in (tmp_path / "report.html").read_text()
     assert ax.get_ylabel() == "Observed risk by 2 years"
     assert np.mean(ax.lines[1].get_ydata() - ax.lines[1].get_xdata()) > 0.1
     seen = [1 - kaplan_meier(y[rule.predict(X) == g], 2) for g in ("low", "middle", "high")]

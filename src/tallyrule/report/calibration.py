@@ -77,7 +77,9 @@ def plot_calibration(
         if isinstance(view, SurvivalView) and by is None:
             _draw_curves(ax, curves, [{"color": GREY, "linewidth": 2}])
             legend, groups = _draw_groups(view, ax, keys[0])
-            drawn, place = pd.concat([drawn, groups]), ABOVE | {"columnspacing": 1}
+            across = 3 if all(len(name) <= 12 for _, name in legend) else 2
+            drawn = pd.concat([drawn, groups])
+            place = ABOVE | {"ncols": across, "columnspacing": 1, "handlelength": 0.6}
         else:
             legend = _draw_curves(ax, curves, line_styles())
         _fit_to_risks(ax, drawn, max(map(view.prevalence, keys)))

@@ -100,7 +100,7 @@ def _of_performance(view: View) -> dict[str, Drawing]:
     if "scores" in view.plots:
         drawings["scores"] = of(performance.plot_scores, width, height)
     if "roc" in view.plots and any(view.roc(result.overall, key) for key in keys):
-        drawings["roc"] = of(performance.plot_roc, width, height)
+        drawings["roc"] = of(performance.plot_roc, width, max(TALL, ROW * (1 + len(names))))
     if "confusion" in view.plots:
         drawings["confusion"] = of(plot_confusion, width, height)
     calibrated = [key for key in keys if len(view.rows(result.overall, "calibration_curve", key))]

@@ -9,7 +9,6 @@ import pandas as pd
 from tallyrule.report.axes import (
     ABOVE,
     GREY,
-    LONG,
     Legend,
     add_legend,
     in_percent,
@@ -33,7 +32,7 @@ def plot_survival(result: Performance, ax: Axes | None = None) -> Axes:
     The numbers at risk go under the axis, for which `layout="constrained"` makes room.
     """
     outcome = view_for("survival", result).outcome
-    event = "the event" if outcome.event == "event" else literal(outcome.event, LONG)
+    event = "the event" if outcome.event == "event" else literal(outcome.event, 60, line=30)
     ax = prepared(ax, literal((outcome.time_unit or "time").capitalize()), f"Free of {event}")
     curves, colours = result.survival_curves, group_colours(result)
     legend: Legend = []
