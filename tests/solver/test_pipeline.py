@@ -148,9 +148,8 @@ def test_the_default_margin_stays_wide_on_noise():
 
 
 @pytest.mark.parametrize("seed", range(5))
-def test_under_a_narrow_margin_the_best_item_is_found(monkeypatch, seed):
-    monkeypatch.setattr("tallyrule.solver.losses.hinge.SCREENING_CELLS", 1000)
-    X, y = planted(1500, 30, seed, style="binary")
+def test_under_a_narrow_margin_the_best_item_is_found(seed):
+    X, y = planted(2500, 30, seed, style="binary")
     members = np.tile(np.uint8([0, 1]), (30, 1))
     matrix = BinnedMatrix(np.uint8(X.T.copy()), np.arange(30), members)
     problem = replace(problem_of(X, y, 4, lower=0), matrix=matrix)

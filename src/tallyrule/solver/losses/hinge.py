@@ -1,6 +1,5 @@
 """The hinge loss `max(0, 1 - y × (score + intercept) / margin)`, and its best single moves."""
 
-import math
 from functools import cached_property
 
 import numpy as np
@@ -16,6 +15,7 @@ from tallyrule.solver.sorting import lowest
 SCREENING_CELLS = 500_000
 FEWEST_SCREENED = 24
 REFITTING_CELLS = 2_000
+FEW_ROWS = 2_000  # with no more, a checklist's items are screened one by one at every margin
 # With this many rows, refitting the intercept is costly and seldom beats just shifting it.
 MANY_ROWS = 200_000
 
@@ -63,8 +63,8 @@ class HingeFit:
     ) -> "HingeFit | None":
         """See `polishing.Fit`."""
         matrix = self.problem.matrix
-        many_items = isinstance(matrix, BinnedMatrix) and math.prod(matrix.shape) > SCREENING_CELLS
-        if many_items and self.margin < 1 and not low.any():
+        tall_items = isinstance(matrix, BinnedMatrix) and len(self.scores) > FEW_ROWS
+        if tall_items and self.margin < 1 and not low.any():
             base = self if dropped is None else self.changed(dropped, 0)
             if may_shrink and base.risk <= goal + 2 * TIE:
                 return base
