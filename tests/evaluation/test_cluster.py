@@ -99,7 +99,7 @@ def test_the_command_prints_what_it_does_without_a_cluster(cluster, tmp_path, ca
     Path("r.txt").write_text(f"positive: sick\nnegative: well\nthreshold: 1\n+1 {X.columns[0]} > 0")
     command = (
         "evaluate t.csv --target status --kind consensus --members 4 --terms 2 --no-forest --json "
-        "--cohort site --adjust age --by sex --compare r.txt"
+        "--cohort site --adjust age --by sex --compare r.txt --permutations 2"
     )
     outputs = []
     for where in (["--jobs", "1"], ["--scheduler", cluster.address]):

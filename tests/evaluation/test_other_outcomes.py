@@ -84,6 +84,8 @@ def test_a_fold_gives_no_risk_past_its_own_follow_up():
     y.loc[short, ["time", "event"]] = 4, 0
     result = evaluate(MODELS["survival"], X, y, cohorts=SITE, n_jobs=1)
     assert list(result.by_horizon.brier.isna()) == [False, True]
+    assert result.auc == pytest.approx(result.folds.auc[0])  # the other stops short of 5
+    assert result.by_horizon.auc[2] > 0.5
     assert result.better_than_chance and "give no risk by time 5" in result.verdict
 
 

@@ -132,7 +132,7 @@ class Scored(ABC):
         self, measure: Callable[[np.ndarray], tuple[float, np.ndarray] | None], otherwise: Reason
     ) -> tuple[float, np.ndarray]:
         """The mean of a `measure` of each fold's rows that has one, and the samples' influences."""
-        found = [(rows, *result) for rows in self._rows_by_fold() if (result := measure(rows))]
+        found = [(rows, *result) for rows in self.rows_by_fold() if (result := measure(rows))]
         if not found:
             raise Undefined(otherwise if len(self) else Reason.NO_SAMPLES)
         mean, influence = float(np.mean([value for _, value, _ in found])), np.zeros(len(self))
@@ -163,7 +163,7 @@ class Scored(ABC):
             return Estimate.undefined(undefined.reason)
         return Estimate(statistic.value, *statistic.ends(self.design_effect(statistic.influence)))
 
-    def _rows_by_fold(self) -> Iterator[np.ndarray]:
+    def rows_by_fold(self) -> Iterator[np.ndarray]:
         folds = np.zeros(len(self), int) if self.folds is None else self.folds
         parts = np.split(np.argsort(folds, kind="stable"), np.cumsum(np.bincount(folds)))
         return (rows for rows in parts if len(rows))

@@ -56,6 +56,30 @@ class SurvivalPredictions(Scored):
         return Horizon(self.truth.time, self.truth.event, self.horizons[-1])
 
     @cached_property
+    def fold_horizons(self) -> list[tuple[np.ndarray, Horizon]]:
+        """The rows of each fold that reaches the horizon, with weights of its own.
+
+        A fold may be a cohort, whose follow-up can be far shorter than the others'.
+        """
+        end, (time, event) = self.horizon.end, self.truth.columns
+        reaching = (rows for rows in self.rows_by_fold() if time[rows].max() >= end)
+        return [(rows, Horizon(time[rows], event[rows], end)) for rows in reaching]
+
+    @property
+    def fold_weights(self) -> np.ndarray:
+        weights = np.zeros(len(self))
+        for rows, horizon in self.fold_horizons:
+            weights[rows] = horizon.weights
+        return weights
+
+    def with_censoring(self, influence: np.ndarray) -> np.ndarray:
+        """Influences on a measure under those weights, allowing for their being estimates."""
+        corrected = np.zeros(len(self))
+        for rows, horizon in self.fold_horizons:
+            corrected[rows] = horizon.with_censoring(influence[rows])
+        return corrected
+
+    @cached_property
     def by_then(self) -> Predictions:
         """The event by the horizon as two classes. It must be read with the horizon's weights."""
         happened, risks = self.horizon.happened, self.risks()[:, -1]
@@ -74,20 +98,20 @@ def harrells_c(predictions: SurvivalPredictions) -> Statistic:
 
 def auc(predictions: SurvivalPredictions) -> Statistic:
     """The chance that one with the event by the horizon outscores one without."""
-    horizon = predictions.horizon
-    reason = Reason.NO_PAIRS if horizon.happened.any() else Reason.NO_EVENTS
-    return concordance(
-        predictions, horizon.happened, None, reason, horizon.weights, horizon.with_censoring
-    )
+    happened, weights = predictions.horizon.happened, predictions.fold_weights
+    reason = Reason.NO_PAIRS if happened.any() else Reason.NO_EVENTS
+    return concordance(predictions, happened, None, reason, weights, predictions.with_censoring)
 
 
 def brier(predictions: SurvivalPredictions) -> Statistic:
-    by_then, horizon = predictions.by_then, predictions.horizon
+    by_then = predictions.by_then
     errors = np.abs(by_then.risks() - by_then.positive)
-    weights = predictions.weights(horizon.weights, Reason.PAST_FOLLOW_UP)
+    weights = predictions.weights(predictions.fold_weights, Reason.PAST_FOLLOW_UP)
     value, influence = weighted_mean(errors**2, weights)
     surprise = float(weights @ (1 - errors) ** 2)
-    return mean_loss(value, horizon.with_censoring(influence), effective_size(weights), surprise, 1)
+    return mean_loss(
+        value, predictions.with_censoring(influence), effective_size(weights), surprise, 1
+    )
 
 
 def observed(predictions: SurvivalPredictions) -> Statistic:
