@@ -57,7 +57,7 @@ def draw_totals(view: View, ax: Axes | None) -> Axes:
 def _on_the_cards_scale(view: View) -> np.ndarray:
     """Each fold's rule has totals of its own, so they are matched to the card's by probability."""
     answers, card = view.result.overall.predictions, view.outcome
-    if not card.slope:
+    if not (card.slope and view.result.rule.terms):  # the card then has no scale
         return answers.score
     up_to = answers.risks().cumsum(axis=1)[:, :-1].clip(LEAST_RISK, 1 - LEAST_RISK)
     return np.mean(card.midpoints) - special.logit(up_to).mean(axis=1) / card.slope

@@ -78,7 +78,7 @@ def plot_sizes(result: Evaluation, ax: Axes | None = None) -> Axes:
     if (own := len(result.rule.columns if result.rule.style.banded else result.rule.terms)) > 0:
         ax.axvline(own, color=INK, linewidth=1, linestyle=":", label=f"This rule has {own}")
         ax.legend(**ABOVE)
-    ax.locator_params("x", integer=True, steps=[1, 2, 5, 10])
+    ax.locator_params("x", integer=True, min_n_ticks=1, steps=[1, 2, 5, 10])
     ax.set_ylim(min(suite.chance - 0.05, sizes["low"].min() - 0.02), 1.01)
     return ax
 
