@@ -46,6 +46,22 @@ def test_the_error_without_ranges_spells_out_a_file_that_works(save):
     assert found.tolist() == ["<=20", "<=20", "20-50", ">50"]
 
 
+@pytest.mark.parametrize(
+    ("levels", "cells"),
+    [
+        (["1", "2", "3"], ["4"]),
+        (["0", "1-2", "3"], ["4"]),
+        (LEVELS, ["<=20"] * 5 + ["97", "98", "99"]),
+        (LEVELS, ["huge", "tiny", "99"]),
+        (["left", "right"], ["left"] * 20 + [str(code) for code in range(12)]),
+    ],
+)
+def test_stray_codes_are_only_unseen_levels(save, levels, cells):
+    table = save("id,size\n" + "".join(f"P{row},{cell}\n" for row, cell in enumerate(cells)))
+    needs = Needs(text=["size"], levels={"size": {level: level for level in levels}})
+    assert read_samples(table, needs).features["size"].tolist() == cells
+
+
 def test_bands_with_signs_are_categories_and_no_censored_numbers(read):
     table = read("id,size\n" + "".join(f"P{row},{LEVELS[row % 3]}\n" for row in range(9)))
     assert table.features["size"].tolist() == LEVELS * 3

@@ -72,7 +72,11 @@ def test_a_score_without_risks_or_groups_is_judged_by_its_ranks():
     bare = replace(SURVIVAL, horizons=(), slope=None, baseline=(), groups=())
     result = validate(bare, X, FOLLOW_UP, by="sex")
     assert result.undefined["auc"] == "no_horizon"
-    assert "highest third" in str(result)
+    totals, samples = bare.score(X), result.risk_groups.samples.droplevel("horizon")
+    assert len(samples) == 3
+    for name, count in samples.items():
+        ends = [int(word) for word in name.split()[1::2]]
+        assert count == ((ends[0] <= totals) & (totals <= ends[-1])).sum()
     at_five = validate(bare, X, FOLLOW_UP, horizons=5, compare=SURVIVAL)
     assert at_five.auc == validate(SURVIVAL, X, FOLLOW_UP).auc
     assert at_five.undefined["brier"] == "no_probabilities"
@@ -159,7 +163,7 @@ def test_a_number_that_is_off_is_named():
         (SURVIVAL, FOLLOW_UP, {"horizons": -1}, "above 0"),
         (SURVIVAL, FOLLOW_UP, {"prevalence": 0.1}, "does not apply to survival"),
         (SURVIVAL, FOLLOW_UP, {"compare": SCORECARD}, "is a rule for two classes"),
-        (SCORECARD, ["a", "b"] * 300, {"horizons": 5}, "does not apply to two classes"),
+        (SCORECARD, ["a", "b"] * 300, {"horizons": 5}, r"--horizon\) does not apply to two"),
         (rule_for("ordinal"), ["mild", "grave"] * 300, {}, "'grave', but the rule has only"),
         (rule_for("continuous"), X.sex, {}, "no finite number"),
         (

@@ -7,10 +7,12 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
 from tallyrule.censoring import SIGN, bounds_in
 from tallyrule.errors import listing
 from tallyrule.tables.columns.values import column_numbers, number_of
+from tallyrule.tables.layout.cells import classify
 from tallyrule.tables.layout.grid import Grid
 from tallyrule.tables.sources.source import Source
 
@@ -66,15 +68,22 @@ def place_numbers(
 
 
 def check_not_measured(cells: pd.Series, known: Mapping[str, str], source: Source) -> None:
-    """Refuse measurements where a rule has levels, since they would meet none of its lines."""
-    levels, found = sorted(set(known.values())), cells.dropna().unique().tolist()
-    unknown = [cell for cell in found if cell.lower() not in known]
-    if not levels or 2 * len(unknown) <= len(found):
+    """Refuse measurements where a rule has levels, since they would meet none of its lines.
+
+    They must fill most of the cells. Stray codes are only unseen levels, which get a warning.
+    """
+    levels, counts = sorted(set(known.values())), cells.value_counts(sort=False)
+    unknown = counts[[cell.lower() not in known for cell in counts.index]]
+    if not levels or 2 * unknown.sum() <= counts.sum():
         return
-    numbers = [cell for cell in unknown[: 3 * _MOST_CODES] if not math.isnan(number_of(cell))]
     ranges = sorted(filter(None, map(Range.of, levels)), key=lambda each: each.low + each.high)
+    reach = [(each.low, each.high) for each in ranges] or [(-math.inf, math.inf)]
+    values = classify(pa.chunked_array([unknown.index.tolist()]))[0]
+    numbers = unknown.index[np.any([(low <= values) & (values <= high) for low, high in reach], 0)]
+    if 2 * counts[numbers].sum() <= counts.sum():
+        return
     are_words = not any(character.isdigit() for level in levels for character in level)
-    if numbers and (ranges or (are_words and len(numbers) > _MOST_CODES)):
+    if ranges or (are_words and len(numbers) > _MOST_CODES):
         rows = [(each.text, each.text) for each in ranges] or [("0 to 20", levels[0])]
         lines = "".join(f"\n  {cells.name},{old},{new}" for old, new in rows)
         raise source.error(

@@ -45,7 +45,7 @@ def caveat(result: Performance) -> str:
     if _failing(result):
         return ", but not in every subgroup."
     if judge.faults(result.overall):
-        return f", but its {judge.forecasts} are off."
+        return f", but its {judge.forecasts} are {judge.how_off(result.overall)}."
     if _miscalibrated_subgroups(result):
         return f", but its {judge.forecasts} are off in some subgroups."
     return "."

@@ -67,15 +67,15 @@ class Judge(ABC):
             )
 
     def horizons(self, truth: Any, asked: Any) -> tuple[float, ...]:
-        self.refuse(horizons=asked)
+        self.refuse("horizons (--horizon)", asked)
         return ()
 
     def check_prevalence(self, prevalence: float | None) -> None:
-        self.refuse(prevalence=prevalence)
+        self.refuse("prevalence (--prevalence)", prevalence)
 
-    def refuse(self, **settings: Any) -> None:
-        for name in (name for name, value in settings.items() if value is not None):
-            raise InputError(f"{name} (--{name}) does not apply to {self.outcome.noun}.")
+    def refuse(self, setting: str, value: Any) -> None:
+        if value is not None:
+            raise InputError(f"{setting} does not apply to {self.outcome.noun}.")
 
     def seems_fitted_on(self, rule: Rule, answers: Scored) -> bool:
         """A rule keeps no identifiers, but the same counts are telling."""
@@ -147,14 +147,17 @@ class Judge(ABC):
         ratio, slope = measured["observed_over_expected"], measured["calibration_slope"]
         faults = []
         if is_off(ratio, 1, RATIO_OFF):
-            direction = "low" if ratio.estimate > 1 else "high"
-            faults.append(
-                f"too {direction} on average (observed over expected {ratio.estimate:.2f})"
-            )
+            how = too(ratio.estimate > 1)
+            faults.append(f"{how} on average (observed over expected {ratio.estimate:.2f})")
         if is_off(slope, 1, SLOPE_OFF):
             direction = "extreme" if slope.estimate < 1 else "timid"
             faults.append(f"too {direction} (calibration slope {slope.estimate:.2f})")
         return faults
+
+    def how_off(self, measured: "Measured") -> str:
+        """Completes "its probabilities are ..." in a headline, if they have faults."""
+        ratio = measured["observed_over_expected"]
+        return too(ratio.estimate > 1) if is_off(ratio, 1, RATIO_OFF) else "off"
 
     def blocks(self, measured: "Measured") -> list[str]:
         """Its own tables, as the terminal shows them."""
@@ -169,6 +172,10 @@ def is_off(measure: Estimate, reference: float, factor: float) -> bool:
     if measure.reason or measure.low <= reference <= measure.high:
         return False
     return not reference / factor < measure.estimate < reference * factor
+
+
+def too(low: bool) -> str:
+    return "too low" if low else "too high"
 
 
 def flat(metrics: pd.DataFrame) -> dict[str, float]:

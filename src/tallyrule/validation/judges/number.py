@@ -15,7 +15,7 @@ from tallyrule.rule.model import Rule
 from tallyrule.rule.names import quoted
 from tallyrule.truth import Values
 from tallyrule.validation.cells import METRICS, Rows, amount, block, cell
-from tallyrule.validation.judges.base import Judge
+from tallyrule.validation.judges.base import Judge, too
 
 if TYPE_CHECKING:
     from tallyrule.validation.measured import Measured
@@ -99,12 +99,13 @@ class NumberJudge(Judge):
         ]
 
     def faults(self, measured: "Measured") -> list[str]:
-        bias, faults = measured["calibration_intercept"], super().faults(measured)
-        large = abs(bias.estimate) > BIAS_OFF * measured["rmse"].estimate
-        if large and not bias.low <= 0 <= bias.high:
-            direction = "low" if bias.estimate > 0 else "high"
-            faults.insert(0, f"too {direction} by {self._amount(abs(bias.estimate))} on average")
+        faults = super().faults(measured)
+        if bias := _clear_bias(measured):
+            faults.insert(0, f"{too(bias > 0)} by {self._amount(abs(bias))} on average")
         return faults
+
+    def how_off(self, measured: "Measured") -> str:
+        return too(bias > 0) if (bias := _clear_bias(measured)) else "off"
 
     def blocks(self, measured: "Measured") -> list[str]:
         return [block("Means, from the lowest predictions up:", self.curve_rows(measured), 0)]
@@ -116,3 +117,10 @@ class NumberJudge(Judge):
 
     def _amount(self, value: float) -> str:
         return f"{amount(value)} {self.outcome.unit or ''}".strip()
+
+
+def _clear_bias(measured: "Measured") -> float:
+    """Observed less predicted, or 0 if that is small or may be chance."""
+    bias = measured["calibration_intercept"]
+    large = abs(bias.estimate) > BIAS_OFF * measured["rmse"].estimate
+    return bias.estimate if large and not bias.low <= 0 <= bias.high else 0

@@ -1,5 +1,6 @@
 """Judging a score for the time to an event."""
 
+from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, ClassVar
 
 import numpy as np
@@ -22,7 +23,7 @@ if TYPE_CHECKING:
     from tallyrule.validation.measured import Measured
 
 AT_A_HORIZON = "auc", "brier", "observed_over_expected", "calibration_intercept"
-THIRDS = "lowest third", "middle third", "highest third"
+STAND_INS = "lowest scores", "middle scores", "highest scores"  # for a rule without risk groups
 # Calendar units differ by at least this factor.
 OTHER_UNIT = 4
 _CALENDAR = "hour", "day", "week", "month", "year"
@@ -55,7 +56,7 @@ class SurvivalJudge(Judge):
     def predictions(self, outcome: Any, scores: np.ndarray, truth: Any) -> SurvivalPredictions:
         risks = outcome.probability(scores) if outcome.has_probabilities else None
         if not self.outcome.groups:
-            called = np.searchsorted(np.quantile(scores, [1 / 3, 2 / 3]), scores)
+            called = _thirds(scores)
         elif outcome is self.outcome:
             called = outcome.group_of(scores)
         else:
@@ -94,7 +95,8 @@ class SurvivalJudge(Judge):
 
     def sample_table(self, ids: pd.Index, answers: Scored, outcome: Any) -> pd.DataFrame:
         table = super().sample_table(ids, answers, outcome)
-        return table.assign(group=np.array(self.group_names)[answers.called])
+        names = self.group_names(answers, outcome is self.outcome)
+        return table.assign(group=np.array(names)[answers.called])
 
     def size(self, counts: tuple[int, ...]) -> dict[str, int]:
         return {"events": counts[0]}
@@ -102,9 +104,13 @@ class SurvivalJudge(Judge):
     def about(self) -> dict[str, Any]:
         return {"outcome": self.outcome.type, "time_unit": self.outcome.time_unit}
 
-    @property
-    def group_names(self) -> tuple[str, ...]:
-        return tuple(group.name for group in self.outcome.groups) or THIRDS
+    def group_names(self, answers: Scored, own: bool = True) -> tuple[str, ...]:
+        """Ties make thirds uneven, so the card's `own` whole totals name the groups."""
+        if self.outcome.groups:
+            return tuple(group.name for group in self.outcome.groups)
+        if not (own and answers.folds is None and self.rule.style.whole):
+            return STAND_INS
+        return tuple(_span(answers.score[answers.called == k]) for k in range(len(STAND_INS)))
 
     def by_horizon(self, measured: "Measured") -> pd.DataFrame:
         answers, rows = measured.predictions, {}
@@ -116,13 +122,13 @@ class SurvivalJudge(Judge):
         return pd.DataFrame.from_dict(rows, orient="index").rename_axis("horizon")
 
     def risk_groups(self, measured: "Measured") -> pd.DataFrame:
-        return survival_tables.risk_groups(measured.predictions, self.group_names)
+        return self._by_group(survival_tables.risk_groups, measured)
 
     def survival_curves(self, measured: "Measured") -> pd.DataFrame:
-        return survival_tables.survival_curves(measured.predictions, self.group_names)
+        return self._by_group(survival_tables.survival_curves, measured)
 
     def at_risk(self, measured: "Measured") -> pd.DataFrame:
-        return survival_tables.at_risk(measured.predictions, self.group_names)
+        return self._by_group(survival_tables.at_risk, measured)
 
     def calibration_curve(self, measured: "Measured") -> pd.DataFrame:
         return survival_tables.calibration_curves(measured.predictions)
@@ -155,7 +161,7 @@ class SurvivalJudge(Judge):
         if len(risks) < 2:
             return f"{sentence}."
         first, last = (
-            f"{percent(risks.iloc[k])} in {self._group_phrase(risks.index[k])}" for k in (0, -1)
+            f"{percent(risks.iloc[k])} {self._group_phrase(risks.index[k])}" for k in (0, -1)
         )
         return f"{sentence}. The observed one was {first}, and {last}."
 
@@ -227,8 +233,13 @@ class SurvivalJudge(Judge):
         rows = [(quoted(name), *(f"{n:,.0f}" for n in row)) for name, *row in table.itertuples()]
         return [((self.outcome.time_unit or "time").capitalize(), *map(written, table)), *rows]
 
+    def _by_group(self, table: Callable[..., pd.DataFrame], measured: "Measured") -> pd.DataFrame:
+        return table(measured.predictions, self.group_names(measured.predictions))
+
     def _group_phrase(self, name: str) -> str:
-        return f"the {quoted(name)} group" if self.outcome.groups else f"the {name} of scores"
+        if self.outcome.groups:
+            return f"in the {quoted(name)} group"
+        return f"for the {name}" if name in STAND_INS else f"for {name}"
 
     def _check_unit(self, unit: str | None, subject: str) -> None:
         units = {str(each).lower().removesuffix("s") for each in (unit, self.outcome.time_unit)}
@@ -248,3 +259,17 @@ class SurvivalJudge(Judge):
         log_ratios = other.slope * (scores - other.centre) + np.log(their / own)
         scores = card.centre + log_ratios / card.slope
         return np.rint(scores) if self.rule.style.whole else scores
+
+
+def _thirds(scores: np.ndarray) -> np.ndarray:
+    """Tied scores stay together, in the third that holds the middle of them."""
+    ordered = np.sort(scores)
+    twice_the_rank = ordered.searchsorted(scores, "left") + ordered.searchsorted(scores, "right")
+    return 3 * twice_the_rank // (2 * len(scores))
+
+
+def _span(totals: np.ndarray) -> str:
+    if not len(totals):
+        return ""
+    low, high = (f"{end:z.0f}" for end in (totals.min(), totals.max()))
+    return f"total {low}" if low == high else f"totals {low} to {high}"

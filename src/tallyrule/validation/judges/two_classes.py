@@ -65,6 +65,9 @@ class TwoClassesJudge(Judge):
     def check_prevalence(self, prevalence: float | None) -> None:
         check_share("prevalence", prevalence)
 
+    def how_off(self, measured: "Measured") -> str:
+        return "off"
+
     def seems_fitted_on(self, rule: Rule, answers: Scored) -> bool:
         n, (positives,), training = len(answers), answers.counts, rule.training
         positives = positives if self._side(rule.positive) else n - positives
