@@ -14,7 +14,7 @@ class Table:
     """Samples with their features and outcomes, and an account of how they were read."""
 
     features: pd.DataFrame
-    """Samples in rows, indexed by their identifiers."""
+    """Samples in rows, indexed by their identifiers as text."""
     labels: pd.Series | pd.DataFrame | None = None
     """What an estimator takes as y: classes as text, numbers, or the columns `time` and `event`."""
     positive: str | None = None
@@ -28,7 +28,10 @@ class Table:
     obstacle: str | None = None
     """Why the labels, as read, cannot be learned from, and what to do about it."""
     left_out: dict[str, str] = field(default_factory=dict)
-    """Each column that reading left out, with what it holds, such as "dates"."""
+    """Each column that reading left out, with what it holds, such as "dates".
+
+    One without a heading goes by its first cell. Those in `ignore` are not listed.
+    """
     subgroups: pd.DataFrame | None = None
     """The columns that were asked for with `by`, as text."""
     cohorts: pd.Series | None = None
@@ -47,6 +50,10 @@ class Table:
 
     @property
     def suggested_kind(self) -> Literal["signature", "points", "scorecard"]:
+        """The kind of rule that `fit` takes unless told.
+
+        It is a signature for abundances, and for 100 or more columns that are all numbers.
+        """
         dtypes = self.features.dtypes.drop(list(self.covariates))
         numeric = all(map(pd.api.types.is_numeric_dtype, set(dtypes)))
         if numeric and (self.unit or len(dtypes) >= WIDE):
