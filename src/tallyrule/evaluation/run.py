@@ -85,8 +85,9 @@ def evaluate(
     ----------
     model : any of tallyrule's estimators, or a Pipeline that ends in one. It is left as it is.
     X, y : the samples and their outcomes, as for `model.fit`
-    folds : lowered, with a warning, if a class is too small for so many
-    repeats : how often the folds are dealt anew; by default 3, or 1 from 2,000 samples on
+    folds : lowered, with a warning, if a class has fewer samples or groups. Each class needs 2.
+    repeats : how often the folds are dealt anew, up to 1,000; by default 3, or 1 from 2,000
+        samples on
     groups : samples with the same value, such as a patient, stay in one fold
     leave_one_group_out : make each group, such as a cohort, a fold of its own
     cohorts, adjust : as for `model.fit`. Each cohort is then left out in turn.
@@ -94,7 +95,7 @@ def evaluate(
     test : an external cohort `(X, y)` for the final rule, or a function from that rule to one
     compare, by, prevalence : finished rules to compare with, subgroups, and a prevalence for the
         predictive values, as for `validate`
-    permutations : how many times to cross-validate on shuffled labels, for a p-value
+    permutations : how many times to cross-validate on shuffled labels for a p-value, up to 100,000
     forest : whether a random forest is among the baselines. Survival has none.
     n_jobs : processes; -1 is every core, and None is every core if the run is long enough to gain
     scheduler : the address of a Dask scheduler, to run there instead
