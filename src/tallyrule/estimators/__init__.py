@@ -77,6 +77,8 @@ n_alternatives : how many rules to learn on other sets of columns, up to 20
 
 Arguments of fit
 ----------------
+`fit(X, y, sample_weight=None, *, groups=None, cohorts=None, adjust=None)` learns `rule_`.
+
 X, y : the samples and their outcomes, which pair by position
 sample_weight : each at most 1e100. Whole weights count as repeated rows. Each of two classes must
     hold at least 1e-12 of the total.

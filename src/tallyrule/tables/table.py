@@ -11,37 +11,42 @@ from tallyrule.frames import Declared
 
 @dataclass(frozen=True, eq=False)
 class Table:
-    """Samples with their features and outcomes, and an account of how they were read."""
+    """Samples with their features and outcomes, and an account of how they were read.
+
+    Attributes
+    ----------
+    features : a DataFrame with samples in rows, indexed by their identifiers as text
+    labels : what an estimator takes as y: classes as text, numbers, or the columns `time` and
+        `event`
+    outcome : what the labels are: "binary", "survival", "ordinal", "multiclass" or "continuous"
+    positive : the class to detect
+    groups : what samples that belong together share, such as their patient
+    unit : of an abundance table; None for any other table
+    notes : what was left out, renamed or assumed
+    obstacle : why the labels, as read, cannot be learned from, and what to do about it
+    left_out : each column that reading left out, with what it holds, such as "dates". One without
+        a heading goes by its first cell. Those in `ignore` are not listed.
+    subgroups : the columns that were asked for with `by`, as text
+    cohorts : each sample's study or site
+    confounders : the columns that were asked for with `adjust`
+    metadata : the labels file's columns that were given no role
+
+    What was not asked for, or does not apply, is None.
+    """
 
     features: pd.DataFrame
-    """Samples in rows, indexed by their identifiers as text."""
     labels: pd.Series | pd.DataFrame | None = None
-    """What an estimator takes as y: classes as text, numbers, or the columns `time` and `event`."""
     positive: str | None = None
-    """The class to detect."""
     groups: pd.Series | None = None
-    """What samples that belong together share, such as their patient."""
     unit: Unit | None = None
-    """The unit of an abundance table; None for any other table."""
     notes: tuple[str, ...] = ()
-    """What was left out, renamed or assumed."""
     obstacle: str | None = None
-    """Why the labels, as read, cannot be learned from, and what to do about it."""
     left_out: dict[str, str] = field(default_factory=dict)
-    """Each column that reading left out, with what it holds, such as "dates".
-
-    One without a heading goes by its first cell. Those in `ignore` are not listed.
-    """
     subgroups: pd.DataFrame | None = None
-    """The columns that were asked for with `by`, as text."""
     cohorts: pd.Series | None = None
-    """Each sample's study or site."""
     confounders: pd.DataFrame | None = None
-    """The columns that were asked for with `adjust`."""
     metadata: pd.DataFrame | None = None
-    """The labels file's columns that were given no role."""
     outcome: str = "binary"
-    """What the labels are: "binary", "survival", "ordinal", "multiclass" or "continuous"."""
 
     @property
     def covariates(self) -> tuple[str, ...]:
