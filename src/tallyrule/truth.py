@@ -68,7 +68,8 @@ class FollowUp(Truth):
             return y
         fields = list(getattr(getattr(y, "dtype", None), "names", None) or [])
         if len(fields) == 2:
-            event, time = fields[::-1] if fields[0] == "time" else fields
+            time_first = fields[0] == "time" or y.dtype[1].kind == "b"
+            event, time = fields[::-1] if time_first else fields
             return cls(_times(y[time]), _events(y[event]), event)
         names = list(y) if isinstance(y, pd.DataFrame | dict) else []
         if names.count("time") != 1 or names.count("event") != 1:
@@ -97,7 +98,13 @@ class Classes(Truth):
     name: str | None = None
 
     @classmethod
-    def of(cls, y: Any, classes: Sequence[Any] | None = None, whose: str = "the order") -> Self:
+    def of(
+        cls,
+        y: Any,
+        classes: Sequence[Any] | None = None,
+        whose: str = "the order",
+        what: str = "labels",
+    ) -> Self:
         """Without `classes`, they are those that occur, sorted. `whose` names their source."""
         if isinstance(y, cls):
             return y
@@ -111,7 +118,7 @@ class Classes(Truth):
         places = [exact.get(str(label), loose.get(_spelling(label))) for label in found]
         if unknown := [label for label, k in zip(found, places, strict=True) if k is None]:
             raise InputError(
-                f"The labels include {listing(unknown)}, but {whose} has only "
+                f"The {what} include {listing(unknown)}, but {whose} has only "
                 f"{listing(classes, 10)}."
             )
         return cls(np.array([*places, -1])[codes], tuple(classes), _name(labels))

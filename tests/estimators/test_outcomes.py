@@ -180,6 +180,19 @@ def test_a_class_weight_finds_more_of_its_class(outcome):
     assert (weighted.predict(X) == name).sum() > (plain.predict(X) == name).sum()
 
 
+def test_a_weight_for_no_class_is_named_as_such():
+    with pytest.raises(InputError, match="class weights include 'grave'"):
+        model_for("ordinal", class_weight={"grave": 2}).fit(*study("ordinal"))
+
+
+@pytest.mark.parametrize("fields", [["died", "days"], ["days", "died"]])
+def test_a_structured_array_may_have_its_event_first_or_last(fields):
+    X, y = study("survival")
+    records = pd.DataFrame({"days": y["time"], "died": y["event"] > 0})[fields]
+    model = model_for("survival").fit(X, records.to_records(index=False))
+    assert model.rule_.terms == model_for("survival").fit(X, y).rule_.terms
+
+
 def test_a_number_may_peak():
     X = samples(500)
     model = ScoreRegressor().fit(X, -((X["age"] - 60) ** 2))

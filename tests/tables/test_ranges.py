@@ -1,5 +1,7 @@
 """A cohort has numbers where a rule has levels."""
 
+from dataclasses import replace
+
 import pytest
 
 from tallyrule import InputError
@@ -60,6 +62,11 @@ def test_stray_codes_are_only_unseen_levels(save, levels, cells):
     table = save("id,size\n" + "".join(f"P{row},{cell}\n" for row, cell in enumerate(cells)))
     needs = Needs(text=["size"], levels={"size": {level: level for level in levels}})
     assert read_samples(table, needs).features["size"].tolist() == cells
+
+
+def test_a_rules_own_code_for_a_gap_is_no_measurement(save):
+    needs = replace(NEEDS, gap_codes={"size": ["99"]})
+    assert read_samples(save("id,size\nP1,99\n"), needs).features["size"].tolist() == ["99"]
 
 
 def test_bands_with_signs_are_categories_and_no_censored_numbers(read):

@@ -68,6 +68,12 @@ def test_risk_groups_have_their_curves_and_numbers_at_risk():
     assert result.at_risk.at_risk["high", 4] == (FOLLOW_UP.time[high] >= 4).sum()
 
 
+@pytest.mark.parametrize(("pace", "way"), [(2, "low"), (0.5, "high")])
+def test_the_headline_says_which_way_the_risks_are_off(pace, way):
+    result = validate(SURVIVAL, X, FOLLOW_UP.assign(time=FOLLOW_UP.time / pace), horizons=2)
+    assert f"its risks are too {way}." in " ".join(str(result).split())
+
+
 def test_a_score_without_risks_or_groups_is_judged_by_its_ranks():
     bare = replace(SURVIVAL, horizons=(), slope=None, baseline=(), groups=())
     result = validate(bare, X, FOLLOW_UP, by="sex")

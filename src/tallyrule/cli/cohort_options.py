@@ -105,6 +105,7 @@ def _needs_of(rules: Sequence["Rule"]) -> "Needs":
         case_matters={column.name for column in columns if column.case_matters},
         missing=missing,
         levels={column.name: column.known_levels for column in reversed(columns)},
+        gap_codes={column.name: column.missing for column in reversed(columns)},
     )
 
 

@@ -88,6 +88,7 @@ def check_not_measured(cells: pd.Series, known: Mapping[str, str], source: Sourc
         lines = "".join(f"\n  {cells.name},{old},{new}" for old, new in rows)
         raise source.error(
             f"column {cells.name!r} holds numbers, such as {numbers[0]!r}, where the rule has the "
-            f"levels {listing(levels, 8)}. Give --rename a file that maps a range to each level, "
-            f"and takes in every number, as in\n  column,from,to{lines}"
+            f"levels {listing(levels, 8)}. Name a code for no value with --missing. Otherwise give "
+            "--rename a file that maps a range to each level, and takes in every number, "
+            f"as in\n  column,from,to{lines}"
         )

@@ -77,7 +77,8 @@ def features_for_a_rule(cohort: Cohort, needs: Needs) -> Features:
     for name in frame.columns.intersection(recoded):
         frame[name] = cohort.renaming.recoded(name, frame[name].fillna("").tolist())
     for name in frame.columns.intersection(needs.text):
-        check_not_measured(frame[name], needs.levels.get(name, {}), cohort.source)
+        cells = frame[name][~frame[name].isin(needs.gap_codes.get(name, ()))]
+        check_not_measured(cells, needs.levels.get(name, {}), cohort.source)
     return frame, unit
 
 

@@ -15,13 +15,17 @@ from tallyrule.validation.performance import Performance
 VAGUE = 0.5  # the width from which an interval spans several of the customary grades
 DROP = 0.1  # the least that a subgroup must fall short by
 NEAR_CHANCE = 0.2
+WEAKLY = "only weakly"
 
 
 def claim(result: Performance, setting: str) -> str:
     """The headline of a rule that is better than chance."""
+    return f"{setting}, the rule {result.judge.claim} {_grade(result)}"
+
+
+def _grade(result: Performance) -> str:
     lead = round(result.overall.lead.estimate, 2)
-    grade = next((words for least, words in result.judge.grades if lead >= least), "only weakly")
-    return f"{setting}, the rule {result.judge.claim} {grade}"
+    return next((words for least, words in result.judge.grades if lead >= least), WEAKLY)
 
 
 def no_claim(result: Performance) -> str:
@@ -45,7 +49,9 @@ def caveat(result: Performance) -> str:
     if _failing(result):
         return ", but not in every subgroup."
     if judge.faults(result.overall):
-        return f", but its {judge.forecasts} are {judge.how_off(result.overall)}."
+        how = judge.how_off(result.overall)
+        both = _grade(result) == WEAKLY and how != "off"
+        return f", {'and' if both else 'but'} its {judge.forecasts} are {how}."
     if _miscalibrated_subgroups(result):
         return f", but its {judge.forecasts} are off in some subgroups."
     return "."

@@ -15,7 +15,7 @@ _MEASURES = {
     "auc": "mean AUC by class {:.3f}",
     "balanced_accuracy": "balanced accuracy {:.1%}",
     "rmse": "root mean squared error {:.3g}",
-    "r2": "R-squared {:.3f}",
+    "r2": "R-squared {:z.3f}",
     "spearman": "Spearman's correlation {:.3f}",
 }
 

@@ -92,7 +92,7 @@ class ClassRecipe(OutcomeRecipe):
         if not isinstance(weights := {} if weights is None else weights, Mapping):
             raise InputError(f"class_weight must be None, 'balanced' or a dict; got {weights!r}.")
         factors = np.ones(len(classes))
-        named = Classes.of(list(weights), link.truth.classes, "the outcome").codes
+        named = Classes.of(list(weights), link.truth.classes, "the outcome", "class weights").codes
         for place, (label, factor) in zip(named, weights.items(), strict=True):
             check_positive(f"The class weight of {label!r}", factor)
             factors[place] = factor

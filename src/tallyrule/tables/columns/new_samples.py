@@ -29,6 +29,7 @@ class Needs:
     case_matters: Collection[str] = ()  # text columns whose spellings must not be merged
     missing: Mapping[str, Sequence[str]] = field(default_factory=dict)  # the columns of each code
     levels: Mapping[str, Mapping[str, str]] = field(default_factory=dict)  # by code and by name
+    gap_codes: Mapping[str, Collection[str]] = field(default_factory=dict)  # among those levels
 
     @property
     def ordinary(self) -> list[str]:
