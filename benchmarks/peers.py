@@ -8,7 +8,9 @@ import pandas as pd
 from common import (
     CLINICAL,
     OMICS,
+    corpus,
     data_set,
+    fitted,
     folds,
     header,
     on_one_thread,
@@ -18,6 +20,7 @@ from common import (
     timed,
 )
 from imodels import FastRiskScoreClassifier
+from scipy.stats import gmean
 from sklearn.base import clone
 from sklearn.compose import make_column_selector, make_column_transformer
 from sklearn.ensemble import RandomForestClassifier
@@ -34,9 +37,9 @@ def cross_validated(model, name, runs=2):
     """Mean test AUC, test error and seconds per fit."""
     results = []
     for X, y, X_test, y_test in folds(*data_set(name)):
-        seconds, fitted = timed(clone(model).fit, X, y, runs=runs)
-        auc = roc_auc_score(y_test == fitted.classes_[1], fitted.predict_proba(X_test)[:, 1])
-        results.append((auc, np.mean(fitted.predict(X_test) != y_test), seconds))
+        seconds, found = timed(clone(model).fit, X, y, runs=runs)
+        auc = roc_auc_score(y_test == found.classes_[1], found.predict_proba(X_test)[:, 1])
+        results.append((auc, np.mean(found.predict(X_test) != y_test), seconds))
     return np.mean(results, axis=0)
 
 
@@ -87,6 +90,32 @@ def points():
         compare(ours, FastRiskScoreClassifier(k=size), CLINICAL)
 
 
+def speed():
+    """Rules of 10 terms: how many times as fast as imodels, in CPU time"""
+    omics, clinical = ({name: data_set(name) for name in names} for names in (OMICS, CLINICAL))
+    tables = {"the five clinical sets": clinical, "the corpus's tabular sets": corpus("tabular")}
+    header("Rule", "Data", "Geometric mean", "Least", "Most")
+    for kind, settings, families in [
+        (SignatureClassifier, {}, {"the four omics sets": omics}),
+        (PointScoreClassifier, {}, tables),
+        (ChecklistClassifier, {"max_points": 1}, tables),
+    ]:
+        models = kind(10, calibration="train"), FastRiskScoreClassifier(k=10, **settings)
+        for family, sets in families.items():
+            ratios = [speed_up(*models, X, y) for X, y in sets.values()]
+            figures = gmean(ratios), min(ratios), max(ratios)
+            row(kind.__name__, family, *(f"{figure:.1f}×" for figure in figures))
+
+
+def speed_up(ours, theirs, X, y):
+    """The two take turns on each fold, so that a change in the machine's load meets both."""
+    seconds = [
+        [min(fitted(model, *fold[:2])[1] for _ in range(3)) for model in (ours, theirs)]
+        for fold in folds(X, y)
+    ]
+    return np.divide(*np.sum(seconds, axis=0)[::-1])
+
+
 def black_boxes():
     """scikit-learn models of unlimited size: test AUC"""
     encode = make_column_transformer(
@@ -124,4 +153,4 @@ def growth():
 if __name__ == "__main__":
     on_one_thread()
     warnings.simplefilter("ignore")
-    run_sections(signatures, checklists, points, black_boxes, growth)
+    run_sections(signatures, checklists, points, speed, black_boxes, growth)

@@ -1,13 +1,23 @@
 """The solver against plain HiGHS, and as problems grow. Name sections to run only those."""
 
+import multiprocessing
+import resource
+import sys
 import warnings
+from concurrent.futures import ProcessPoolExecutor
 
 import numpy as np
-from common import data_set, header, on_one_thread, peak_bytes, planted, row, run_sections, timed
+from common import corpus, data_set, header, on_one_thread, planted, row, run_sections, timed
 from scipy import sparse
 from scipy.optimize import Bounds, LinearConstraint, linprog, milp
 
-from tallyrule import DiscreteLinearClassifier, SignatureClassifier, TallyruleWarning, relax
+from tallyrule import (
+    ConsensusClassifier,
+    DiscreteLinearClassifier,
+    SignatureClassifier,
+    TallyruleWarning,
+    relax,
+)
 
 K = 10
 PATIENCE = 300  # seconds that plain HiGHS is given
@@ -53,26 +63,96 @@ def relaxation():
         row(name, f"{ours:.3f}", f"{theirs:.2f}", f"{theirs / ours:,.0f}×", agreement)
 
 
+def counts(n_rows, n_columns):
+    """30% of cells hold a count. The label follows the signed logs of 6 columns, plus noise."""
+    rng, X = np.random.default_rng(0), np.empty((n_rows, n_columns))
+    for line in X:  # a row at a time, so that making the table does not set the peak memory
+        line[:] = (rng.random(n_columns) < 0.3) * rng.integers(1, 500, n_columns)
+    scores = np.log1p(X[:, :6]) @ np.resize([1, -1], 6) + 3 * rng.standard_normal(n_rows)
+    return X, scores > 0
+
+
+def noise(n_rows, n_columns):
+    rng = np.random.default_rng(0)
+    return rng.standard_normal((n_rows, n_columns)), rng.random(n_rows) < 0.5
+
+
+def product(X):
+    return X @ np.ones(X.shape[1])
+
+
+def peak_megabytes():
+    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+    return peak / 1e6 if sys.platform == "darwin" else peak / 1e3
+
+
+def measured(model, make, shape, unit):
+    """Seconds for a fit and for `unit`, the table's size, and the process's peak after one fit."""
+    warnings.simplefilter("ignore", TallyruleWarning)
+    X, y = make(*shape)
+    model.fit(X, y)
+    peak = peak_megabytes()
+    return timed(model.fit, X, y)[0], timed(unit, X, runs=7)[0], X.nbytes / 1e6, peak
+
+
+def scaling_row(name, model, make, shape, unit=product):
+    """Each problem gets a fresh process, whose peak is then its own. Returns the fit's seconds."""
+    with ProcessPoolExecutor(1, multiprocessing.get_context("forkserver")) as pool:
+        seconds, of_unit, size, peak = pool.submit(measured, model, make, shape, unit).result()
+    in_units = f"{seconds / of_unit:,.1f} × {'X @ w' if unit is product else 'log1p(X)'}"
+    row(name, type(model).__name__, f"{seconds:.2f}", in_units, f"{size:,.0f}", f"{peak:,.0f}")
+    return seconds
+
+
+def scaling_header():
+    header("Problem", "Classifier", "Fit (s)", "In units", "Table (MB)", "Process's peak (MB)")
+
+
+def cohort():
+    """A default signature on a large table of counts"""
+    scaling_header()
+    narrow, wide = (
+        scaling_row(f"2,000 × {n:,}", SignatureClassifier(), counts, (2000, n), np.log1p)
+        for n in (2000, 20_000)
+    )
+    print(f"\nTen times the columns take {wide / narrow:.1f} times as long.")
+
+
+def terms():
+    """Long rules on 300 × 3,000 noise"""
+    for kind in (DiscreteLinearClassifier, SignatureClassifier):
+        scaling_header()
+        short, long = (
+            scaling_row(f"{k:,} terms", kind(max_terms=k), noise, (300, 3000)) for k in (100, 1000)
+        )
+        print(f"\nTen times the terms take {long / short:.1f} times as long.\n")
+
+
 def million():
     """A whole default fit at 1,000,000 × 50"""
-    header("Labels", "Classifier", "Fit (s)", "In units of X @ w", "Extra memory / X")
-    for name, shape in [
-        ("10 true terms, noisy", {}),
-        ("10 true terms, nearly separable", {"noise": 0.02}),
-        ("50 true terms, noisy", {"n_true": 50, "noise": 0.5}),
+    scaling_header()
+    for name, spread, n_true in [
+        ("10 true terms, noisy", 1.0, 10),
+        ("10 true terms, nearly separable", 0.02, 10),
+        ("50 true terms, noisy", 0.5, 50),
     ]:
-        X, y = planted(1_000_000, 50, **shape)
-        product, _ = timed(np.matmul, X, np.ones(50), runs=9)
         for model in (DiscreteLinearClassifier(), SignatureClassifier()):
-            seconds, _ = timed(model.fit, X, y, runs=2)
-            memory = peak_bytes(model.fit, X, y) / X.nbytes
-            row(
-                name,
-                type(model).__name__,
-                f"{seconds:.2f}",
-                f"{seconds / product:.0f}",
-                f"{memory:.2f}",
-            )
+            scaling_row(name, model, planted, (1_000_000, 50, spread, n_true))
+
+
+def cores():
+    """A default consensus on two threads against one"""
+    header("Data", "One thread (s)", "Two (s)", "Speed-up", "Same rule")
+    for name, (X, y) in [
+        ("yachida_crc", corpus("microbiome")["yachida_crc"]),
+        ("crc_10_cohorts", corpus("multicohort")["crc_10_cohorts"]),
+        ("600 × 20,000 counts", counts(600, 20_000)),
+        ("2,000 × 20,000 counts", counts(2000, 20_000)),
+    ]:
+        (one, first), (two, second) = (
+            timed(ConsensusClassifier(n_jobs=n).fit, X, y, runs=2) for n in (1, 2)
+        )
+        row(name, f"{one:.2f}", f"{two:.2f}", f"{one / two:.2f}×", first.rule_ == second.rule_)
 
 
 def planted_sparse(n_rows, n_columns):
@@ -135,4 +215,4 @@ if __name__ == "__main__":
     on_one_thread()
     warnings.simplefilter("ignore", TallyruleWarning)
     DiscreteLinearClassifier().fit(*planted(1000, 20))  # compiles
-    run_sections(relaxation, million, growth, optimum)
+    run_sections(relaxation, cohort, terms, million, cores, growth, optimum)

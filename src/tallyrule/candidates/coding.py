@@ -15,7 +15,9 @@ from tallyrule.solver.sorting import rising_order
 
 def ranked(numbers: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """The distinct values in order, and each row's position among them."""
-    values, codes = _factorized(numbers + 0.0)  # adding 0 turns -0 into 0
+    numbers = numbers + 0.0  # which turns -0 into 0
+    table = np.zeros(2 << len(numbers).bit_length(), np.uint32)
+    values, codes = _factorized(numbers, numbers.view(np.uint64), table)
     order, ranks = rising_order(values), np.full(len(values) + 1, -1)
     ranks[order] = np.arange(len(values))
     return values[order], ranks.take(codes)
@@ -68,33 +70,29 @@ def masses_by_code(
     codes: np.ndarray, n_codes: int, share: np.ndarray, positive_share: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
     """The sums of both shares at each code, without the gaps."""
-    # Rows take turns among four tallies, since successive additions to one would stall the CPU.
-    tallies = np.zeros((n_codes + 1, 4 if n_codes < 500 else 1, 2))
+    mass, positive_mass = np.zeros(n_codes + 1), np.zeros(n_codes + 1)
     for i in range(len(codes)):
-        code, turn = np.uint64(codes[i] + 1), np.uint64(i & (tallies.shape[1] - 1))
-        tallies[code, turn, 0] += share[i]
-        tallies[code, turn, 1] += positive_share[i]
-    mass, positive_mass = np.zeros(n_codes), np.zeros(n_codes)
-    for j in range(n_codes):
-        for k in range(tallies.shape[1]):
-            mass[j] += tallies[j + 1, k, 0]
-            positive_mass[j] += tallies[j + 1, k, 1]
-    return mass, positive_mass
+        place = np.uint64(codes[i] + 1)
+        mass[place] += share[i]
+        positive_mass[place] += positive_share[i]
+    return mass[1:], positive_mass[1:]
 
 
 @kernel
-def _factorized(numbers: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """As `pandas.factorize`, whose overhead would be most of the time on a small table."""
-    size = 64
-    while size < 2 * len(numbers):
-        size *= 2
-    table, mask = np.zeros(size, np.uint32), np.uint64(size - 1)  # each slot: a code + 1, or 0
+def _factorized(
+    numbers: np.ndarray, bits: np.ndarray, table: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """As `pandas.factorize`, whose overhead would be most of the time on a small table.
+
+    `table` is an empty hash table of a power of two slots, each of which gets a code + 1.
+    """
+    mask = np.uint64(len(table) - 1)
     values, codes, count = np.empty(len(numbers) + 1), np.empty(len(numbers), np.int64), 0
-    for i, bits in enumerate(numbers.view(np.uint64)):
+    for i in range(len(numbers)):
         if np.isnan(numbers[i]):
             codes[i] = -1
             continue
-        mixed = (bits ^ bits >> np.uint64(40)) * np.uint64(0x9E3779B97F4A7C15)
+        mixed = (bits[i] ^ bits[i] >> np.uint64(40)) * np.uint64(0x9E3779B97F4A7C15)
         slot = mixed >> np.uint64(32) & mask
         while table[slot] and values[table[slot]] != numbers[i]:
             slot = (slot + np.uint64(1)) & mask

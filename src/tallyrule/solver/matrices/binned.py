@@ -34,7 +34,7 @@ class BinnedMatrix(Matrix):
             _fill_histograms(commonest[part], starts[part], rows, vector, total, histograms[part])
 
         in_parts(fill, len(self.codes), len(rows))
-        sums = np.empty(self.shape[1], vector.dtype)
+        sums = np.zeros(self.shape[1], vector.dtype)
         _sum_bins(histograms, self.source, *self._runs, sums)
         return sums
 
@@ -165,11 +165,12 @@ def _sum_bins(
     ends: np.ndarray,
     sums: np.ndarray,
 ) -> None:
-    below = np.zeros((len(histograms), histograms.shape[1] + 1), histograms.dtype)
+    """`histograms` is overwritten with its running totals."""
     for j in range(len(histograms)):
-        for code in range(histograms.shape[1]):
-            below[j, code + 1] = below[j, code] + histograms[j, code]
-    sums[:] = 0
+        for code in range(1, histograms.shape[1]):
+            histograms[j, code] += histograms[j, code - 1]
     for run in range(len(columns)):
-        j = source[columns[run]]
-        sums[columns[run]] += below[j, ends[run]] - below[j, firsts[run]]
+        column, first = columns[run], firsts[run]
+        sums[column] += histograms[source[column], ends[run] - 1]
+        if first:
+            sums[column] -= histograms[source[column], first - 1]
