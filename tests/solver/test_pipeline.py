@@ -171,3 +171,12 @@ def test_threads_do_not_change_the_votes(monkeypatch, n_rows):
             nets.append(vote(problem, 7, 0, runtime.NO_DEADLINE).net.tolist())
     assert nets[0] == nets[1]
     assert np.sign(nets[0][:3]).tolist() == [1, -1, 1]
+
+
+def test_a_focused_search_keeps_the_columns_that_matter(monkeypatch):
+    monkeypatch.setattr("tallyrule.solver.losses.hinge.FOCUS_CELLS", 0)
+    monkeypatch.setattr("tallyrule.solver.losses.hinge.FOCUS", 3)
+    X, y = planted(400, 200, noise=0.3)
+    start = HingeFit.of(problem_of(X, y, 4), 1.0, np.zeros(200, dtype=int))
+    assert np.count_nonzero(start.focused().focus) < 20
+    assert polish(start.focused()).coef.tolist() == [1, -1, 1, 1] + [0] * 196

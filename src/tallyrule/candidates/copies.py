@@ -37,12 +37,18 @@ def keys_up_to_unit(matrix: Matrix, shifts: bool) -> np.ndarray:
     probes = np.random.default_rng(0).random((3, matrix.shape[0])) - 0.5
     if shifts:
         probes -= probes.mean(axis=1, keepdims=True)
-    first, *others = (matrix.correlate(probe) for probe in probes)
-    keys = np.zeros(len(first), dtype=np.int64)
-    for other in others:
-        angles = np.arctan2(other, first) % np.pi
+    first, keys = matrix.correlate(probes[0]), np.arange(matrix.shape[1])
+    suspects, groups = keys.copy(), np.zeros(len(keys), dtype=np.int64)
+    for probe in probes[1:]:
+        angles = np.arctan2(matrix.correlate_some(probe, suspects), first[suspects]) % np.pi
         order = rising_order(angles)
         # The tolerance allows for values that were stored in single precision.
-        runs = np.cumsum(np.diff(angles[order], prepend=0) > 1e-7)
-        keys[order] = keys[order] * (len(keys) + 1) + runs
+        apart = np.ones(len(order) + 1, dtype=bool)
+        apart[1:-1] = np.diff(angles[order]) > 1e-7
+        groups = groups[order] * (len(keys) + 1) + apart[:-1].cumsum()
+        together = ~(apart[:-1] & apart[1:])
+        suspects, groups = suspects[order][together], groups[together]
+        if not len(suspects):
+            break
+    keys[suspects] = -groups
     return keys

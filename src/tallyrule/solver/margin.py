@@ -52,7 +52,7 @@ def narrowed(wide: HingeFit, deadline: Deadline) -> HingeFit:
         fit = HingeFit(problem, fit.margin / NARROWING, fit.coef, fit.scores)
         if shortest <= term_cost or fit.risk > ceiling:
             break
-        for better in improvements(fit, deadline):
+        for better in improvements(fit.focused(), deadline):
             fit, length = better, description_length(better, wide)
             if length > shortest + PATIENCE * term_cost and fit.log_loss < best.log_loss:
                 return best

@@ -101,7 +101,7 @@ def relax_and_round(
     if not settings.polish:
         return relaxed, fit
 
-    fit = polish(_better(fit, incumbent or fit), deadline)
+    fit = _polished(_better(fit, incumbent or fit), deadline)
     # Smoothing will move a noisy checklist anyway.
     if math.prod(problem.matrix.shape) <= RESTART_CELLS and (not settings.smooth or is_sharp(fit)):
         rng, tried = np.random.default_rng(0), {fit.coef.tobytes()}
@@ -112,6 +112,15 @@ def relax_and_round(
                     tried.add(draw.tobytes())
                     fit = _better(fit, polish(HingeFit.of(problem, margin, draw), deadline))
     return relaxed, fit
+
+
+def _polished(fit: HingeFit, deadline: Deadline) -> HingeFit:
+    """A search that was kept to some columns starts again, until a fresh focus brings nothing."""
+    while True:
+        start = fit.focused()
+        fit = polish(start, deadline)
+        if fit is start or fit.focus is None:
+            return fit
 
 
 def _relaxed(

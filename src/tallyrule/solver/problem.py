@@ -10,6 +10,7 @@ from tallyrule.solver.matrices.matrix import Matrix
 
 # Risks this close count as equal, so that rounding error never decides between rules.
 TIE = 1e-11
+SHORT_RULE = 5  # terms
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,6 +59,24 @@ class Problem:
     def effective_size(self) -> float:
         """How many samples the rows stand for."""
         return self.n_samples or sample_size(self.weight)
+
+    def covariances_with(self, coef: np.ndarray) -> np.ndarray:
+        """Of each column with a rule's score. A short rule's terms cost one pass each, once."""
+        used, known = coef.nonzero()[0].tolist(), self._covariances_by_term
+        if len(used) > SHORT_RULE:
+            centred = self.matrix.scores(coef) - (coef * self.centres).sum()
+            return self.matrix.correlate(self.share * centred)
+        total = np.zeros(len(coef))
+        for j in used:
+            if j not in known:
+                centred = self.matrix.column(j) - self.centres[j]
+                known[j] = self.matrix.correlate(self.share * centred)
+            total += coef[j] * known[j]
+        return total
+
+    @cached_property
+    def _covariances_by_term(self) -> dict[int, np.ndarray]:
+        return {}
 
     def slack(self, margin: float, coef: np.ndarray, intercept: float) -> np.ndarray:
         """How far each row falls short of the margin. Its positive part is the row's hinge loss."""

@@ -59,7 +59,7 @@ class CorrelationFit:
         base = self if dropped is None else self.changed(dropped, 0)
         if may_shrink and base.risk <= goal + 2 * TIE:
             return base
-        shared = self.problem.matrix.correlate(self.problem.share * base.scores)
+        shared = self.problem.covariances_with(base.coef)
         moments = base.covariance, base.variance, self.aim.covariances, self.aim.variances, shared
         column, weight = _best_addition(*moments, low, high)
         if weight == 0 or self.coef[column] == weight:

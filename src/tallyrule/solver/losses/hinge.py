@@ -4,9 +4,11 @@ from functools import cached_property
 
 import numpy as np
 
+from tallyrule.solver.choices import top_k
 from tallyrule.solver.losses import hinge_loops as loops
 from tallyrule.solver.losses.deviance import log_loss
 from tallyrule.solver.matrices.binned import BinnedMatrix
+from tallyrule.solver.matrices.matrix import DenseMatrix
 from tallyrule.solver.problem import TIE, Problem
 from tallyrule.solver.runtime import in_parts
 from tallyrule.solver.sorting import lowest
@@ -16,6 +18,8 @@ SCREENING_CELLS = 500_000
 FEWEST_SCREENED = 24
 REFITTING_CELLS = 2_000
 FEW_ROWS = 2_000  # with no more, a checklist's items are screened one by one at every margin
+# On a matrix of more cells, a search keeps to about this many columns at a time.
+FOCUS_CELLS, FOCUS = 2_000_000, 500
 # With this many rows, refitting the intercept is costly and seldom beats just shifting it.
 MANY_ROWS = 200_000
 
@@ -23,8 +27,16 @@ MANY_ROWS = 200_000
 class HingeFit:
     """A rule's scores with their best intercept."""
 
-    def __init__(self, problem: Problem, margin: float, coef: np.ndarray, scores: np.ndarray):
+    def __init__(
+        self,
+        problem: Problem,
+        margin: float,
+        coef: np.ndarray,
+        scores: np.ndarray,
+        focus: np.ndarray | None = None,
+    ) -> None:
         self.problem, self.margin, self.coef, self.scores = problem, margin, coef, scores
+        self.focus = focus  # which columns a search from here may add; None is all
         self.intercept = _intercept(problem, margin, scores, -1e-12)
         self.risk = float(loops.risk_at(scores, problem.y, problem.share, margin, self.intercept))
 
@@ -41,7 +53,7 @@ class HingeFit:
         coef[column] = weight
         step = np.float64(weight - self.coef[column])
         scores = self.scores + step * self.problem.matrix.column(column)
-        return HingeFit(self.problem, self.margin, coef, scores)
+        return HingeFit(self.problem, self.margin, coef, scores, self.focus)
 
     @cached_property
     def log_loss(self) -> float:
@@ -56,7 +68,27 @@ class HingeFit:
     @cached_property
     def gradient(self) -> np.ndarray:
         """A subgradient of the risk in the weights. By convexity, it bounds any move's gain."""
-        return self.problem.matrix.correlate(self.duals()) / -self.margin
+        matrix = self.problem.matrix
+        if self.focus is None:
+            return matrix.correlate(self.duals()) / -self.margin
+        gradient, columns = np.zeros(len(self.coef)), self.focus.nonzero()[0]
+        gradient[columns] = matrix.correlate_some(self.duals(), columns) / -self.margin
+        return gradient
+
+    def focused(self) -> "HingeFit":
+        """On a large, wide matrix: the rule, with its search kept to the steepest columns."""
+        problem, limits = self.problem, self.problem.limits
+        (n_rows, n_columns), count = problem.matrix.shape, FOCUS + 2 * limits.room
+        large = isinstance(problem.matrix, DenseMatrix) and n_rows * n_columns > FOCUS_CELLS
+        if not large or n_columns < 2 * count:
+            return self
+        gains = problem.matrix.correlate(self.duals())
+        steepest = top_k(
+            np.maximum(gains * limits.upper, gains * limits.lower), self.coef == 0, count
+        )
+        focus = self.coef != 0
+        focus[steepest] = True
+        return HingeFit(problem, self.margin, self.coef, self.scores, focus)
 
     def best_replacement(
         self, dropped: int | None, low: np.ndarray, high: np.ndarray, may_shrink: bool, goal: float
@@ -69,6 +101,8 @@ class HingeFit:
             if may_shrink and base.risk <= goal + 2 * TIE:
                 return base
             return base._best_item(high, dropped, goal)
+        if self.focus is not None:
+            low, high = low * self.focus, high * self.focus
         # By convexity, dropping the term leaves at least this risk, and an addition can bring that
         # below the goal only if its gradient is steep enough.
         slot, weight = (-1, 0) if dropped is None else (dropped, self.coef[dropped])
@@ -139,6 +173,9 @@ class HingeFit:
         if not len(columns) or (n_rows >= MANY_ROWS and risks.min() > 1.02 * goal):
             return None
         best = _lowest(risks, 1 if n_rows >= MANY_ROWS else max(2, REFITTING_CELLS // n_rows))
+        if len(best) == 1:
+            added = self.changed(columns[best[0]], int(signs[best[0]]))
+            return added if added.risk < goal else None
         risks = risks[best]
         if problem.fit_intercept:
             block, positions = problem.matrix.block(columns[best])

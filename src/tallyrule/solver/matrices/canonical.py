@@ -106,8 +106,7 @@ def _break_ties(order: np.ndarray, keys: np.ndarray, tie_breakers: Sequence[Any]
 
 
 def _has_repeats(keys: np.ndarray) -> bool:
-    ordered = keys[rising_order(keys)]
-    return bool((ordered[1:] == ordered[:-1]).any())
+    return bool(_meets_twice(keys, np.zeros(2 << len(keys).bit_length(), np.uint32)))
 
 
 def scrambled(values: np.ndarray) -> np.ndarray:
@@ -156,7 +155,7 @@ def _gathered(X: Any, rows: np.ndarray, columns: np.ndarray) -> DenseMatrix | Sp
         return SparseMatrix(X[rows].T.tocsr()[columns])
     by_column = np.empty((len(columns), len(rows)), dtype=X.dtype)
     # A row-major array is transposed in tiles that fit the cache. A column-major one needs none.
-    tile = 64 if X.flags.c_contiguous else len(rows)
+    tile = min(max(X.shape[1], 256), 1024) if X.flags.c_contiguous else len(rows)
     places, rows = _places(columns), rows.astype(np.uint64)
     in_parts(
         lambda part: _gather(X, rows, places, part.start, part.stop, tile, by_column),
@@ -164,6 +163,20 @@ def _gathered(X: Any, rows: np.ndarray, columns: np.ndarray) -> DenseMatrix | Sp
         by_column.size,
     )
     return DenseMatrix(by_column)
+
+
+@kernel
+def _meets_twice(keys: np.ndarray, table: np.ndarray) -> bool:
+    """`table` is an empty hash table of a power of two slots, each of which gets a position + 1."""
+    mask = np.uint64(len(table) - 1)
+    for i in range(len(keys)):
+        slot = keys[i] >> np.uint64(32) & mask
+        while table[slot]:
+            if keys[table[slot] - 1] == keys[i]:
+                return True
+            slot = (slot + np.uint64(1)) & mask
+        table[slot] = i + 1
+    return False
 
 
 @kernel

@@ -74,6 +74,8 @@ def _descended(
         gains = both_signs(problem.covariances)
         point = _Point(np.zeros(len(gains)), 0.0, np.zeros(len(choices.most)))
         n_rounds, n_sweeps, count = ROUNDS, SWEEPS, BATCH + 2 * min(problem.limits.room, 1000)
+        # Where pricing costs far more than sweeping, a larger working set saves rounds.
+        count = max(count, min(n_rows // 4, choices.n_columns // 40))
     for _ in range(n_rounds):
         used = point.taken > 0
         promising = choices.allowed & ~used & (gains > -0.1 * point.multipliers[0])
