@@ -50,7 +50,21 @@ def test_quotas_and_the_balance_are_kept(n_rows, balanced):
     assert found.risk < optimum + 0.02
 
 
-@pytest.mark.parametrize("n_rows", [500, 5000])
-def test_a_rule_that_solves_the_relaxation_is_still_proven_optimal(n_rows):
+@pytest.mark.parametrize("n_rows", [500, 25_000])
+def test_a_rule_that_solves_the_relaxation_is_proven_optimal(n_rows):
     X, y = planted(n_rows, 12, noise=0.3)
     assert DiscreteLinearClassifier(max_terms=4, margin=4.0).fit(X, y).optimal_
+
+
+def test_the_simplex_method_takes_over_where_columns_are_nearly_parallel():
+    X, y = planted(200, 100)
+    model = DiscreteLinearClassifier(margin=2.0, fit_intercept=False).fit(X + 100, y)
+    optimum = whole_relaxation(X + 100, y, 2.0, 10, fit_intercept=False)
+    assert model.lower_bound_ == pytest.approx(optimum)
+
+
+def test_values_that_overflow_single_precision_leave_a_valid_answer():
+    X, y = planted(60, 20)
+    found = descend(problem_of(X, y, 3), 1e-30)
+    assert found.bound.value == 0
+    assert found.risk == pytest.approx(hinge(X @ found.coef + found.intercept, y, 1e-30))

@@ -88,10 +88,12 @@ class MeasureForm(Form):
     def column_types(self, samples: Samples) -> dict[str, ColumnType]:
         types = super().column_types(samples)
         covariates = self.covariates_in(samples) & types.keys()
+        if not covariates:
+            return types
         features = {name: kind for name, kind in types.items() if name not in covariates}
         if not features:
             raise InputError("A signature needs some columns of numbers beside its covariates.")
-        return features | (column_types(samples, list(covariates), (), ()) if covariates else {})
+        return features | column_types(samples, list(covariates), (), ())
 
     def prepared(
         self, data: Rows, types: dict[str, ColumnType], covariates: set[str]

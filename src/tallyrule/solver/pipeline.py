@@ -31,11 +31,12 @@ METHODS = ("greedy", "randomized", "exact")
 # The descent holds its columns in full. So a sparse matrix goes to the simplex method if its
 # density is below the first of these, or if a rule's columns would have more cells than the second.
 VERY_SPARSE, MANY_CELLS = 0.01, 5_000_000
+STALLED = 0.03  # a duality gap that the descent must not leave
 # Limits on the simplex method's work. Ordinary problems need far less than the first. It stops
 # those whose optimum spreads over thousands of columns, which is of little use to rounding anyway.
 WORK_LIMIT = 1e10
 LITTLE_WORK = 2e7
-FEW_ROWS = 2000  # with no more, the simplex method is quick to prove that a rule is optimal
+FEW_ROWS = 20_000  # with no more, the simplex method is quick to prove that a rule is optimal
 # The margin is chosen on about this many rows.
 MARGIN_ROWS = 20_000
 # Problems of up to this many cells are also polished from a few random roundings.
@@ -128,10 +129,13 @@ def _relaxed(
 ) -> Relaxed:
     """Randomized rounding draws from the optimum itself. The others need only a point near it."""
     too_sparse = 1 if len(problem.y) * problem.limits.room > MANY_CELLS else VERY_SPARSE
-    if settings.method == "randomized" or problem.matrix.density < too_sparse:
-        work_limit = LITTLE_WORK if settings.draft and known else WORK_LIMIT
-        return solve_relaxation(problem, margin, settings.deadline, work_limit)
-    return descend(problem, margin, settings.deadline, known.risk if known else 0)
+    if settings.method != "randomized" and problem.matrix.density >= too_sparse:
+        near = descend(problem, margin, settings.deadline, known.risk if known else 0)
+        # Columns that are nearly parallel stall the descent, and do not trouble the simplex method.
+        if known or near.risk - near.bound.value < STALLED or settings.deadline.passed:
+            return near
+    work_limit = LITTLE_WORK if settings.draft and known else WORK_LIMIT
+    return solve_relaxation(problem, margin, settings.deadline, work_limit)
 
 
 def _lower_bound(fit: HingeFit, relaxed: Relaxed, settings: Settings) -> float:

@@ -32,9 +32,8 @@ class _OptionalCache(FunctionCache):
 
 def kernel(function: Callable[..., Any], **options: Any) -> Callable[..., Any]:
     """Compile a loop. Kernels that call each other must share a file, or their cache goes stale."""
-    compiled: Any = numba.njit(nogil=True, error_model="numpy", no_cfunc_wrapper=True, **options)(
-        function
-    )
+    options["no_cfunc_wrapper"] = True  # nothing calls it from C, and compiling is quicker without
+    compiled: Any = numba.njit(nogil=True, error_model="numpy", **options)(function)
     with suppress(RuntimeError):  # there is nowhere to write the cache
         compiled._cache = _OptionalCache(function)
     return compiled

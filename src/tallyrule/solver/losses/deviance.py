@@ -27,7 +27,7 @@ def fit_link(
 
     `positives` and `negatives` are the shares of all weight that each class has at each score.
     """
-    return Link(*_fit_link(scores, positives, negatives, penalty, 0.0, np.nan))
+    return Link(*_fit_link(scores, positives, negatives, penalty, 0.0, np.nan, np.inf))
 
 
 def log_loss(problem: Problem, scores: np.ndarray) -> float:
@@ -52,8 +52,12 @@ def _fit_link(
     penalty: float,
     slope: float,
     intercept: float,
+    goal: float,
 ) -> tuple[float, float, float]:
-    """Newton's method from the given start, halving any step that does not help."""
+    """Newton's method from the given start, halving any step that does not help.
+
+    Where even twice the foreseen gain would miss `goal`, it stops with an estimate.
+    """
     positive = negative = positive_sum = mean = 1e-300
     for i in range(len(scores)):
         positive += positives[i]
@@ -89,8 +93,8 @@ def _fit_link(
         slope_step = (h_ab * g_b - h_bb * g_a) / determinant
         level_step = (h_ab * g_a - h_aa * g_b) / determinant
         decrement = -(g_a * slope_step + g_b * level_step)
-        if not decrement > 1e-10:
-            if decrement > 0:  # so near the optimum, the last step needs no checking
+        if not decrement > 1e-10 or best - decrement > goal:
+            if decrement > 0:  # the last step is taken on trust
                 best, slope, level = best - decrement / 2, slope + slope_step, level + level_step
             break
     return best, slope, level - slope * mean
@@ -181,7 +185,8 @@ def best_points(
             while 1 <= tried <= most and (stride < 0 or size == first):
                 for t in range(n):
                     moved[t], moved[n + t] = totals[t], totals[t] + sign * tried
-                risk, a, b = _fit_link(moved, ill, well, ridge * (norm + tried**2), a, b)
+                penalty, to_beat = ridge * (norm + tried**2), min(goal, best[2]) + 1e-9
+                risk, a, b = _fit_link(moved, ill, well, penalty, a, b, to_beat)
                 if risk >= least - stride * 1e-12:
                     break
                 size, least, tried = tried, risk, tried + stride

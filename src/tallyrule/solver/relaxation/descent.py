@@ -5,6 +5,7 @@ spreads over many columns. Here the rows' hinges and the limits enter an augment
 each sweep of coordinate descent over a working set of choices is followed by a multiplier step.
 """
 
+import math
 from typing import NamedTuple
 
 import numpy as np
@@ -82,7 +83,10 @@ def _descended(
         working = np.concatenate([used.nonzero()[0], top_k(gains, promising, count)])
         if problem.limits.least.any():
             working = np.union1d(working, _for_lower_limits(choices, gains))
-        point, risk = _swept(problem, margin, choices, working, point, alpha, n_sweeps)
+        moved, risk = _swept(problem, margin, choices, working, point, alpha, n_sweeps)
+        if not math.isfinite(risk + moved.taken.sum()):  # values far beyond the margin overflow
+            break
+        point = moved
         plane = dual_gains(problem, margin, problem.share * alpha)
         priced = dual_bound(choices, *plane, point.multipliers)
         latest = tightened(choices, priced, point.multipliers[0])
