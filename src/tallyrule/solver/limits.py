@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -22,6 +22,21 @@ class Trends(NamedTuple):
 
     source: np.ndarray  # each column's input
     direction: np.ndarray  # +1 or -1 if the column rises or falls with it; 0 if exempt
+
+
+class _Flat(NamedTuple):
+    """`Limits` as kernels can read them. Searches consult them thousands of times."""
+
+    room: int
+    balanced: bool
+    lower: np.ndarray
+    upper: np.ndarray
+    starts: np.ndarray  # with the next, as in `Limits.quotas_by_column`
+    quotas: np.ndarray
+    least: np.ndarray
+    most: np.ndarray
+    source: np.ndarray  # with the next, as in `Trends`
+    direction: np.ndarray
 
 
 @dataclass(frozen=True, eq=False)
@@ -94,75 +109,54 @@ class Limits:
         return caps
 
     def allows(self, coef: np.ndarray) -> bool:
-        return bool(_allows(coef, *self._as_arrays))
+        return bool(_allows(coef, self._flat))
 
     def addable_range(self, coef: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """For each column, the lowest and highest weight with which it can be added to `coef`.
 
         `coef` is an allowed rule, perhaps with one term dropped. Both are 0 if it cannot be added.
         """
-        low, high = _addable_range(coef, *self._as_arrays)
+        low, high = _addable_range(coef, self._flat)
         return low, high
 
     @cached_property
-    def _as_arrays(self) -> tuple[Any, ...]:
-        """What the kernels below take. Searches ask them thousands of times."""
+    def _flat(self) -> _Flat:
         trends = self.trends or (np.zeros(len(self.lower), dtype=int),) * 2
         arrays = self.lower, self.upper, *self.quotas_by_column, self.least, self.most, *trends
         whole = (np.ascontiguousarray(array, dtype=np.int64) for array in arrays)
-        return int(self.room), bool(self.balanced), *whole
+        return _Flat(int(self.room), bool(self.balanced), *whole)
 
 
 @kernel
-def _allows(
-    coef: np.ndarray,
-    room: int,
-    balanced: bool,
-    lower: np.ndarray,
-    upper: np.ndarray,
-    starts: np.ndarray,
-    quotas: np.ndarray,
-    least: np.ndarray,
-    most: np.ndarray,
-    source: np.ndarray,
-    direction: np.ndarray,
-) -> bool:
-    n_terms, total, usage, trend = _tallies(coef, starts, quotas, len(most), source, direction)
+def _allows(coef: np.ndarray, flat: _Flat) -> bool:
+    n_terms, total, usage, trend = _tallies(coef, flat)
+    lower, upper, source, direction = flat.lower, flat.upper, flat.source, flat.direction
     for j in range(len(coef)):
         if coef[j] and not (
             lower[j] <= coef[j] <= upper[j] and coef[j] * direction[j] * trend[source[j]] >= 0
         ):
             return False
-    for q in range(len(most)):
-        if not least[q] <= usage[q] <= most[q]:
+    for q in range(len(usage)):
+        if not flat.least[q] <= usage[q] <= flat.most[q]:
             return False
-    return n_terms <= room and not (balanced and total != 0)
+    return n_terms <= flat.room and not (flat.balanced and total != 0)
 
 
 @kernel
-def _addable_range(
-    coef: np.ndarray,
-    room: int,
-    balanced: bool,
-    lower: np.ndarray,
-    upper: np.ndarray,
-    starts: np.ndarray,
-    quotas: np.ndarray,
-    least: np.ndarray,
-    most: np.ndarray,
-    source: np.ndarray,
-    direction: np.ndarray,
-) -> tuple[np.ndarray, np.ndarray]:
-    n_terms, total, usage, trend = _tallies(coef, starts, quotas, len(most), source, direction)
+def _addable_range(coef: np.ndarray, flat: _Flat) -> tuple[np.ndarray, np.ndarray]:
+    room, balanced, lower, upper, starts, quotas, least, most, source, direction = flat
+    n_terms, total, usage, trend = _tallies(coef, flat)
     down = n_terms < room and (total == 1 or not balanced)
     up = n_terms < room and (total == -1 or not balanced)
-    low, high = np.empty_like(lower), np.empty_like(upper)
+    low, high = np.empty(len(coef), np.int64), np.empty(len(coef), np.int64)
     for j in range(len(coef)):
         low[j], high[j] = lower[j] * (down & (coef[j] == 0)), upper[j] * (up & (coef[j] == 0))
+    if not len(usage) and len(trend) == 1 and not trend[0]:
+        return low, high
     n_short = 0
-    for q in range(len(most)):
+    for q in range(len(usage)):
         n_short += usage[q] < least[q]
-    for j in range(len(coef) if len(most) or len(trend) > 1 or trend[0] else 0):
+    for j in range(len(coef)):
         # It must be in every quota that is short, and in none that is full.
         unmet, full = n_short, False
         for cell in range(starts[j], starts[j + 1]):
@@ -175,17 +169,11 @@ def _addable_range(
 
 
 @kernel
-def _tallies(
-    coef: np.ndarray,
-    starts: np.ndarray,
-    quotas: np.ndarray,
-    n_quotas: int,
-    source: np.ndarray,
-    direction: np.ndarray,
-) -> tuple[int, int, np.ndarray, np.ndarray]:
+def _tallies(coef: np.ndarray, flat: _Flat) -> tuple[int, int, np.ndarray, np.ndarray]:
     """The number of terms, their sum, each quota's usage, and which way each input's terms go."""
+    starts, quotas, source, direction = flat.starts, flat.quotas, flat.source, flat.direction
     n_terms = total = 0
-    usage = np.zeros(n_quotas, np.int64)
+    usage = np.zeros(len(flat.most), np.int64)
     trend = np.zeros(source[-1] + 1 if len(source) else 1, np.int64)
     for j in range(len(coef)):
         if coef[j]:

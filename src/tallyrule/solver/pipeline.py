@@ -127,7 +127,10 @@ def _polished(fit: HingeFit, deadline: Deadline) -> HingeFit:
 def _relaxed(
     problem: Problem, margin: float, settings: Settings, known: HingeFit | None = None
 ) -> Relaxed:
-    """Randomized rounding draws from the optimum itself. The others need only a point near it."""
+    """Randomized rounding draws from the optimum itself. The others need only a point near it.
+
+    Beside a good rule that is `known`, even a rough point and bound will do.
+    """
     too_sparse = 1 if len(problem.y) * problem.limits.room > MANY_CELLS else VERY_SPARSE
     if settings.method != "randomized" and problem.matrix.density >= too_sparse:
         near = descend(problem, margin, settings.deadline, known.risk if known else 0)

@@ -19,7 +19,7 @@ TERMS = 10  # in each signature
 SHORTLIST = 450
 RELAXED = 150  # and relaxes over the first of those
 ROW_SHARE = 0.7
-# With this many rows the exact relaxation is steady, and finds markers that quick searches miss.
+# With this many rows the full relaxation is steady, and finds markers that quick searches miss.
 MANY_ROWS = 700
 # The columns are dealt into up to this many hands, so that the best few cannot hide all others.
 HANDS = 3
@@ -42,7 +42,7 @@ def vote(problem: Problem, members: int, seed: int, deadline: Deadline) -> Votes
     barred = limits.sum_by_column(limits.most == 0) > 0
     allowed = np.array([limits.upper > 0, limits.lower < 0]) & ~barred
     votes = Votes(*np.zeros((4, len(barred)), dtype=int))
-    member = _exact_member if len(problem.y) >= MANY_ROWS else _quick_member
+    member = _full_member if len(problem.y) >= MANY_ROWS else _quick_member
     # All draws come first, so that the votes do not depend on the number of threads.
     classes = [np.flatnonzero(problem.y == label) for label in (-1, 1)]
     draws = [(hand, _drawn(classes, rng)) for hand in _hands(len(barred), members, rng)]
@@ -87,7 +87,7 @@ def _resampled(problem: Problem, drawn: np.ndarray) -> np.ndarray:
     return kept[0] * factors[0] + kept[1] * factors[1]
 
 
-def _exact_member(
+def _full_member(
     problem: Problem, hand: np.ndarray, allowed: np.ndarray, share: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
     """The hand, and a signature on it that is relaxed and rounded, but not polished."""
