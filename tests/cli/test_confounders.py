@@ -46,4 +46,4 @@ def test_inspect_and_evaluate_name_what_predicts_the_class(run, files):
     assert "--adjust drug" in found["verdict"] and len(found["cohorts"]) == 3
     page = Path("r.html").read_text()
     for name in ("transfer", "term_effects", "heat_map"):
-        assert f'<figure id="{name}">' in page and Path(f"t/{name}.csv").exists()
+        assert f'<figure id="{name}"' in page and Path(f"t/{name}.csv").exists()

@@ -1,10 +1,12 @@
 import re
+from dataclasses import replace
 
 import pandas as pd
 import pytest
 from paper_data import TINY, fake_openml, made_up, no_network, save
 
 from tallyrule.cli import main
+from tallyrule.solver.pipeline import solve
 
 
 @pytest.fixture(autouse=True)
@@ -43,7 +45,11 @@ def test_tables_hold_the_measured_errors_beside_the_papers(tmp_path, capsys, mon
 
 
 def test_reads_a_folder_and_says_where_mip_ran_out_of_time(tmp_path, capsys, monkeypatch):
-    monkeypatch.setattr("tallyrule.solver.pipeline.prove", lambda fit, *_: (fit, -1.0))
+    def out_of_time(problem, settings):
+        """A rule with no bound. Skipping the search is not enough: the relaxation may prove it."""
+        return replace(solve(problem, replace(settings, method="greedy")), lower_bound=-1.0)
+
+    monkeypatch.setattr("tallyrule.paper.methods.solve", out_of_time)
     monkeypatch.setattr("tallyrule.paper.experiments.STAND_IN_COLUMNS", 12)
     save(tmp_path, "obesity.csv.gz", *made_up("obesity"))
     assert reproduce("--data-dir", ".") == 0

@@ -4,6 +4,9 @@ import numpy as np
 import pytest
 from scipy import stats
 from sklearn import metrics
+from sksurv.metrics import concordance_index_censored
+from sksurv.nonparametric import kaplan_meier_estimator
+from statsmodels.duration.survfunc import SurvfuncRight
 
 from tallyrule.measures import agreement
 from tallyrule.measures.concordance import Pairs, concordance_of
@@ -29,21 +32,26 @@ def test_each_samples_pairs_are_those_of_enumeration():
     np.testing.assert_allclose(pairs.leading(WEIGHT), [WEIGHT @ right, WEIGHT @ leads])
 
 
-def test_concordance_is_that_of_lifelines():
-    index = pytest.importorskip("lifelines.utils").concordance_index
+def test_concordance_is_that_of_scikit_survival():
+    def index(event, time, score):
+        return concordance_index_censored(*repeated(event, time, score))[0]
+
     ours = concordance_of(TIME, SCORE, EVENT, WEIGHT)
-    assert ours == pytest.approx(index(*repeated(TIME, -SCORE, EVENT)))
+    assert ours == pytest.approx(index(EVENT, TIME, SCORE))
     ours = concordance_of(GRADE, SCORE, weight=WEIGHT)
-    assert ours == pytest.approx(index(*repeated(GRADE, SCORE)))
+    assert ours == pytest.approx(index(np.full(N, True), GRADE, -SCORE))
     assert np.isnan(concordance_of(TIME, SCORE, 0 * EVENT))
 
 
-def test_kaplan_meier_is_that_of_lifelines():
-    theirs = pytest.importorskip("lifelines").KaplanMeierFitter().fit(*repeated(TIME, EVENT))
+def test_kaplan_meier_is_that_of_scikit_survival_and_statsmodels():
+    time, event = repeated(TIME, EVENT)
     ours, times = kaplan_meier(TIME, EVENT, WEIGHT), [1, 3, 6]
-    expected = theirs.cumulative_density_.join(theirs.confidence_interval_cumulative_density_)
-    np.testing.assert_allclose(np.sort(ours.risk_by(times)), np.sort(expected.loc[times]))
-    np.testing.assert_allclose(ours.at_risk_at(times), theirs.event_table["at_risk"].loc[times])
+    steps, alive, (low, high) = kaplan_meier_estimator(event, time, conf_type="log-log")
+    expected = 1 - np.column_stack([alive, high, low])[np.isin(steps, times)]
+    np.testing.assert_allclose(ours.risk_by(times), expected)
+    theirs = SurvfuncRight(time, event)
+    at_risk = theirs.n_risk[np.isin(theirs.surv_times, times)]
+    np.testing.assert_allclose(ours.at_risk_at(times), at_risk)
 
 
 def test_a_risk_past_the_follow_up_is_known_only_if_nobody_is_left():
