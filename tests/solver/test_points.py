@@ -35,6 +35,10 @@ def test_a_binned_matrix_acts_like_its_dense_form():
     pair = vector + 1j * vector**2
     assert matrix.correlate(pair) == pytest.approx(dense.T @ pair)
     assert matrix.scores(coef) == pytest.approx(dense @ coef)
+    rows, columns = np.array([3, 20, 31]), np.array([7, 2])
+    for stored in (matrix, matrix.select(np.arange(18))):
+        assert stored.correlate_some(vector, columns) == pytest.approx(vector @ dense[:, columns])
+        assert stored.part(rows, columns).by_column.tolist() == dense[rows][:, columns].T.tolist()
     assert matrix.take(np.arange(5, 9)).scores(coef) == pytest.approx(dense[5:9] @ coef)
 
 

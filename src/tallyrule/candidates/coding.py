@@ -52,7 +52,7 @@ def uncopied(columns: Mapping[str, tuple[np.ndarray, int]], named: Collection[st
     """Of columns that rank the rows alike, and are both ordered or both not, one is enough."""
     n_rows = max((len(ranks) for ranks, _ in columns.values()), default=0)
     probe = scrambled(np.arange(n_rows)).view(np.int64)
-    keys = np.array([(ranks @ probe) ^ ordered for ranks, ordered in columns.values()])
+    keys = np.array([(ranks * probe).sum() ^ ordered for ranks, ordered in columns.values()])
     kept = originals(keys, list(columns), named)
     return [name for name, keep in zip(columns, kept, strict=True) if keep]
 

@@ -145,14 +145,14 @@ def _offers(
 def _number_splits(samples: Samples, name: str, labels: _Labels, cuts: Any) -> _Splits:
     values, ranks = ranked(samples.numbers(name, as_written=True))
     had_gaps = bool(ranks.min() < 0)
-    censored = samples.censored(name)
-    if cuts is None and values[:3].tolist() == [0, 1] and not censored.any():
+    censored = bool(samples.censored(name).any())
+    if cuts is None and values[:3].tolist() == [0, 1] and not censored:
         return _yes_no_splits(name, ranks, had_gaps, coded=True)
     if cuts is not None:
         edges = own_edges(name, cuts)
     else:
         edges = natural_edges(values, *labels.masses(ranks, len(values)), labels.size)
-    if censored.any():
+    if censored:
         edges = [edge.shortest() for edge in edges]
     # Each value's bin, followed by that of a gap.
     bin_of = np.zeros(len(values) + 1, dtype=np.uint8)
@@ -166,7 +166,7 @@ def _number_splits(samples: Samples, name: str, labels: _Labels, cuts: Any) -> _
 
     sides = np.arange(len(edges) + 1) > np.arange(len(edges))[:, None]
     splits = _Splits(bin_of.take(ranks), sides, 1, condition, ranks)
-    return _with_censored(splits, samples, name, edges) if censored.any() else splits
+    return _with_censored(splits, samples, name, edges) if censored else splits
 
 
 def _with_censored(splits: _Splits, samples: Samples, name: str, edges: list[Edge]) -> _Splits:

@@ -121,7 +121,9 @@ class RuleClassifier(ClassifierMixin, RuleEstimator):
     ) -> Labelled:
         """Check the training data, and note its classes."""
         samples = self._training_samples(X, y)
-        labels = column_or_1d(np.asarray(y), warn=True)
+        labels = np.asarray(y)
+        if labels.ndim != 1 or labels.dtype.kind == "c":  # the check is slow beside a small fit
+            labels = column_or_1d(labels, warn=True)
         confounders = Confounders.checked(samples, cohorts, adjust)
         data = Labelled.checked(samples, labels, positive, sample_weight, groups, confounders)
         self.classes_, self._orientation = data.classes, data.orientation

@@ -126,7 +126,9 @@ class Samples:
         position = self.position(name)
         if isinstance(self.data, pd.DataFrame):
             column = self.data[self.data.columns[position]]
-            return column.sparse.to_dense() if isinstance(column.dtype, pd.SparseDtype) else column
+            if isinstance(column.dtype, pd.SparseDtype):
+                return column.sparse.to_dense()
+            return self._columns.setdefault(name, column)  # pandas is slow to hand one out
         if isinstance(self.data, np.ndarray):
             return pd.Series(self.data[:, position], copy=False)
         return pd.Series(self.data[:, [position]].toarray().ravel(), copy=False)

@@ -95,7 +95,7 @@ def _full_member(
     upper, lower = allowed[:, hand].astype(int)
     if not (upper.any() or lower.any()):
         return hand, upper
-    matrix = problem.matrix.select(hand).take(rows)
+    matrix = problem.matrix.part(rows, hand)
     part = Problem(matrix, problem.y[rows], share[rows], Limits(-lower, upper, TERMS))
     return hand, relax_and_round(part, wide_margin(part), Settings(polish=False))[1].coef
 

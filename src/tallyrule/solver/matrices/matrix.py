@@ -51,6 +51,9 @@ class Matrix(ABC):
         block, positions = self.block(columns)
         return DenseMatrix(block[positions])
 
+    def part(self, rows: np.ndarray, columns: np.ndarray) -> "Matrix":
+        return self.select(columns).take(rows)
+
     def variances(self, share: np.ndarray) -> np.ndarray:
         """Each column's variance, under row weights that add up to 1."""
         block, positions = self.block(np.arange(self.shape[1]))
@@ -110,6 +113,11 @@ class DenseMatrix(Matrix):
 
     def select(self, columns: np.ndarray) -> "DenseMatrix":
         return DenseMatrix(self.by_column[columns])
+
+    def part(self, rows: np.ndarray, columns: np.ndarray) -> "DenseMatrix":
+        by_column = np.empty((len(columns), len(rows)), self.by_column.dtype)
+        _copy_part(self.by_column, rows.astype(np.uint64), columns, by_column)
+        return DenseMatrix(by_column)
 
     def offsets(self, columns: np.ndarray) -> np.ndarray:
         first = np.sort(self.by_column[columns, :15], axis=1)
@@ -180,6 +188,16 @@ def _variances(block: np.ndarray, positions: np.ndarray, share: np.ndarray) -> n
             total += share[i] * (column[i] - mean) ** 2
         variances[j] = total
     return variances
+
+
+@kernel
+def _copy_part(
+    by_column: np.ndarray, rows: np.ndarray, columns: np.ndarray, part: np.ndarray
+) -> None:
+    for j in range(len(columns)):
+        column, out = by_column[columns[j]], part[j]
+        for i in range(len(rows)):
+            out[i] = column[rows[i]]
 
 
 @kernel
