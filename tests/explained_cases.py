@@ -3,7 +3,6 @@
 import csv
 import io
 import random
-import warnings
 
 import pandas as pd
 import pytest
@@ -82,8 +81,7 @@ EXPLAINED = {f"made up {name}": case_of(rule) for name, rule in MADE_UP.items()}
 
 
 def explanation_of(case):
-    with warnings.catch_warnings(action="ignore"):
-        return case.rule.explain(pd.DataFrame(case.samples, dtype=object))
+    return case.explanation.copy()
 
 
 def check_explained(case, found):

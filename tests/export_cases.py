@@ -3,6 +3,7 @@
 import math
 import warnings
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import pandas as pd
 import pytest
@@ -33,12 +34,18 @@ class Case:
     rule: Rule
     samples: list[dict]  # each with the same keys; None is a gap
 
+    @cached_property
     def expected(self):
         """Each sample's score, probability and class, or None where the Rule refuses it."""
         return [
             self._result(pd.DataFrame([sample], dtype=object).infer_objects())
             for sample in self.samples
         ]
+
+    @cached_property
+    def explanation(self):
+        with warnings.catch_warnings(action="ignore"):
+            return self.rule.explain(pd.DataFrame(self.samples, dtype=object))
 
     def _result(self, frame):
         with warnings.catch_warnings(action="ignore"):
@@ -53,7 +60,7 @@ class Case:
 
     def check(self, results):
         """Assert that an export gave these results, with None for a sample that it refused."""
-        for sample, result, expected in zip(self.samples, results, self.expected(), strict=True):
+        for sample, result, expected in zip(self.samples, results, self.expected, strict=True):
             if result is None or expected is None:
                 assert result == expected, sample
             else:

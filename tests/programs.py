@@ -27,21 +27,21 @@ def program(name):
 
 
 @pytest.fixture(scope="module")
-def browser():
-    """Headless Chromium. Import it into a test module, along with `page`."""
+def offline_tab():
+    """A tab of headless Chromium. Import it into a test module, along with `page`."""
     path = program("chromium")
     try:
         from playwright.sync_api import sync_playwright
     except ImportError:
         unavailable("playwright is not installed")
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=path)
+        yield playwright.chromium.launch(executable_path=path).new_page(offline=True)
 
 
 @pytest.fixture
-def page(browser):
-    """An offline tab. The test fails if its page throws, opens a dialog or asks for anything."""
-    faults = []
+def page(offline_tab):
+    """A blank page. The test fails if it throws, opens a dialog or asks for anything."""
+    tab, faults = offline_tab, []
 
     def on_request(request):
         if not request.is_navigation_request() and not request.url.startswith("data:"):
@@ -51,10 +51,18 @@ def page(browser):
         faults.append(f"opened the dialog {dialog.message!r}")
         dialog.dismiss()
 
-    tab = browser.new_page(offline=True)
-    tab.on("pageerror", lambda error: faults.append(f"threw {error}"))
-    tab.on("request", on_request)
-    tab.on("dialog", on_dialog)
+    def on_error(error):
+        faults.append(f"threw {error}")
+
+    size = tab.viewport_size
+    listeners = {"pageerror": on_error, "request": on_request, "dialog": on_dialog}
+    for event, listener in listeners.items():
+        tab.on(event, listener)
     yield tab
-    tab.close()
+    # A new tab would cost a new process.
+    tab.goto("about:blank")
+    tab.set_viewport_size(size)
+    tab.emulate_media(media="null")
+    for event, listener in listeners.items():
+        tab.remove_listener(event, listener)
     assert not faults

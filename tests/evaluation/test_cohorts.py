@@ -21,15 +21,11 @@ def model(size=2):
     return SignatureClassifier(max_terms=size, positive="sick")
 
 
-def by_cohort(**options):
-    X, y, facts = confounded()
-    roles = {"cohorts": facts["study"], "adjust": facts[["drug"]], "permutations": 2}
-    return evaluate(model(), X, y, **roles, **QUICK | options)
-
-
 @pytest.fixture(scope="module")
 def result():
-    return by_cohort()
+    X, y, facts = confounded()
+    roles = {"cohorts": facts["study"], "adjust": facts[["drug"]], "permutations": 2}
+    return evaluate(model(), X, y, **roles, **QUICK)
 
 
 def test_each_cohort_is_scored_by_a_rule_from_the_others_and_from_each_other(result):
@@ -52,10 +48,6 @@ def test_it_is_all_in_the_summary_the_json_and_the_tables(result):
     assert "confounders alone (drug)" in result.verdict and "threshold" in result.verdict
     assert json.loads(result.to_json())["transfer"]["B"]["A"] == result.transfer.loc["B", "A"]
     assert {"cohorts", "transfer", "adjustment", "heat_map"} <= result.tables().keys()
-
-
-def test_the_number_of_workers_does_not_matter(result):
-    assert by_cohort(n_jobs=2).to_json() == result.to_json()
 
 
 @pytest.mark.parametrize("effect", [0, 2])

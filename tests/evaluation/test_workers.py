@@ -5,7 +5,7 @@ import sys
 
 import psutil
 import pytest
-from evaluation_cases import read_counts
+from evaluation_cases import confounded, read_counts
 
 from tallyrule import InputError, SignatureClassifier, evaluate
 from tallyrule.evaluation import workers
@@ -20,6 +20,16 @@ def test_results_do_not_depend_on_the_number_of_workers():
     )
     assert one.to_json() == two.to_json()
     assert one.predictions.equals(two.predictions)
+
+
+def test_nor_do_those_by_cohort():
+    X, y, facts = confounded(n=120, p=5)
+    options = {"cohorts": facts["study"], "adjust": facts[["drug"]], "permutations": 2}
+    one, two = (
+        evaluate(SignatureClassifier(2), X, y, **options, repeats=1, forest=False, n_jobs=n_jobs)
+        for n_jobs in (1, 2)
+    )
+    assert one.to_json() == two.to_json()
 
 
 def test_only_a_long_run_starts_workers_unasked(monkeypatch):

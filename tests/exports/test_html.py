@@ -22,7 +22,7 @@ from export_cases import (
     rule_of,
     varied,
 )
-from programs import ENTER, browser, page  # noqa: F401
+from programs import ENTER, offline_tab, page  # noqa: F401
 
 from tallyrule import Rule
 from tallyrule.exports.card import card_of, display_names

@@ -11,7 +11,7 @@ from databases import duck, postgres, sqlite  # noqa: F401
 from explained_cases import check_explained, explanation_of
 from export_cases import Case
 from outcome_rules import OUTCOMES, SIGNATURE, rule_for
-from programs import ENTER, browser, page, program  # noqa: F401
+from programs import ENTER, offline_tab, page, program  # noqa: F401
 from workbooks import calculate, paste, rows_of
 
 from tallyrule import Rule
@@ -30,6 +30,8 @@ AMOUNTS = [
     {"A": a, "B": b, "C": 0.5} for a, b in [(0.5, 0.5), (9, 0), (0, 40), (1e200, 2), (0, 1e200)]
 ]
 GAPS = {"age": "", "smoker": "(missing)", "site": "(missing)"}  # as the calculator takes them
+ENTER_AND_SEE_DOUBT = f"""(root, samples) => samples.map((texts) =>
+  [({ENTER})(root, [texts])[0], root.classList.contains("undecided")])"""
 LINKED = Rule.from_text("""
     outcome: multiclass
     classes: 3, 1, 2, 0
@@ -97,7 +99,7 @@ def test_r(tmp_path):
             stopifnot(ncol(predict_rule(samples)) == {len(answers_of(case))})
             write.csv(predict_rule(samples, explain = TRUE), "{i}.out")""")
     (tmp_path / "all.R").write_text("\n".join(lines))
-    command = ["env", "LC_ALL=C.UTF-8", program("Rscript"), "all.R"]
+    command = ["env", "LC_ALL=C.UTF-8", "R_ENABLE_JIT=0", program("Rscript"), "all.R"]
     subprocess.run(command, cwd=tmp_path, check=True)
     for i, case in enumerate(CASES.values()):
         check_explained(case, pd.read_csv(tmp_path / f"{i}.out", index_col=0))
@@ -116,7 +118,8 @@ def test_sql(server, named, request):
         rows = database.run(case.rule.export("sql", dialect=dialect, explain=True))
         check_explained(case, pd.DataFrame(rows, columns=headings).drop(columns="sample"))
         plain = database.run(case.rule.export("sql", dialect=dialect))
-        assert [list(row) for row in plain] == [list(x[: 1 + len(answers_of(case))]) for x in rows]
+        width = 1 + len(answers_of(case))
+        assert [list(row) for row in plain] == [list(row[:width]) for row in rows]
 
 
 def test_sql_names_its_columns_and_gives_a_refused_sample_nothing(duck):
@@ -148,12 +151,14 @@ def test_the_calculator(page):
         page.set_content(case.rule.export("html"))
         form, expected = page.locator(".tallyrule-calculator"), explanation_of(case)
         given = expected[list(answers_of(case))].dropna(axis=1)
-        for i, sample in enumerate(case.samples):
-            texts = [GAPS[x] if sample[x] is None else str(sample[x]) for x in case.rule.columns]
-            (shown,) = form.evaluate(ENTER, [texts])
+        texts = [
+            [GAPS[x] if sample[x] is None else str(sample[x]) for x in case.rule.columns]
+            for sample in case.samples
+        ]
+        seen = form.evaluate(ENTER_AND_SEE_DOUBT, texts)
+        for i, (shown, in_doubt) in zip(given.index, seen, strict=True):
             for text, value in zip(shown, given.loc[i].tolist(), strict=True):
                 assert text == value or float(text) == about(value), name
-            in_doubt = form.evaluate("(root) => root.classList.contains('undecided')")
             assert in_doubt != expected.settled[i], name
 
 

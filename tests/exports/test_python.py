@@ -31,7 +31,7 @@ def test_agrees_with_the_rule(case):
 
 def test_refuses_a_renamed_feature_and_names_both_columns():
     for (ours, theirs), case in RENAMED.items():
-        assert all(case.expected())
+        assert all(case.expected)
         with pytest.raises(ValueError, match=re.escape(f"{theirs!r} could be the rule's {ours!r}")):
             module_of(case.rule)["score"](case.samples[0])
 

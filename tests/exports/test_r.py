@@ -46,7 +46,8 @@ def parsed(line):
 def run_r(folder, script, locale="C"):
     (folder / "test.R").write_text(script)
     command = [program("Rscript"), "--vanilla", "--default-packages=stats,utils", "test.R"]
-    environment = os.environ | {"LC_ALL": locale}
+    # Compiling each rule's functions takes R longer than running them.
+    environment = os.environ | {"LC_ALL": locale, "R_ENABLE_JIT": "0"}
     return subprocess.check_output(command, cwd=folder, env=environment, text=True)
 
 
@@ -68,9 +69,7 @@ def test_agrees_with_the_rule(results, name):
 
 @pytest.mark.parametrize("case", [POINTS, COVARIATES], ids=["points", "covariates"])
 def test_scores_a_whole_file_with_factors_and_keeps_row_names(tmp_path, case):
-    samples = [
-        sample for sample, result in zip(case.samples, case.expected(), strict=True) if result
-    ]
+    samples = [sample for sample, result in zip(case.samples, case.expected, strict=True) if result]
     ids = [f"s{i}" for i in range(len(samples))]
     pd.DataFrame(samples, index=ids, dtype=object).to_csv(tmp_path / "in.csv")
     script = """

@@ -52,8 +52,14 @@ def level(*levels, known=(), points=1):
 
 def without_lineages(case):
     """PostgreSQL could not hold these names."""
+    if not any(LINEAGE in column for column in case.rule.columns):
+        return case
     rule = Rule.from_text(case.rule.export("text").replace(LINEAGE, ""))
     return Case(rule, [{k.replace(LINEAGE, ""): v for k, v in s.items()} for s in case.samples])
+
+
+SCORED = {name: without_lineages(case) for name, case in COMPLETE.items()}
+WITH_REASONS = {name: without_lineages(case) for name, case in EXPLAINED.items()}
 
 
 def column_type_of(values):
@@ -64,9 +70,7 @@ def column_type_of(values):
 @pytest.mark.parametrize("as_text", [False, True], ids=["typed", "as text"])
 @pytest.mark.parametrize("name", COMPLETE)
 def test_agrees_with_the_rule(database, name, as_text):
-    case = COMPLETE[name]
-    if any(LINEAGE in column for column in case.rule.columns):
-        case = without_lineages(case)
+    case = SCORED[name]
     types = {
         column: "TEXT" if as_text else column_type_of(row[column] for row in case.samples)
         for column in case.samples[0]
@@ -77,9 +81,7 @@ def test_agrees_with_the_rule(database, name, as_text):
 
 @pytest.mark.parametrize("name", EXPLAINED)
 def test_explains_as_the_rule_does(database, name):
-    case = EXPLAINED[name]
-    if any(LINEAGE in column for column in case.rule.columns):
-        case = without_lineages(case)
+    case = WITH_REASONS[name]
     types = {x: column_type_of(row[x] for row in case.samples) for x in case.samples[0]}
     database.load(case.samples, types)
     rows = database.run(case.rule.export("sql", dialect=database.dialect, explain=True))

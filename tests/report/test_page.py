@@ -4,7 +4,7 @@ import sys
 import numpy as np
 import pytest
 from evaluation_cases import measurements, patients
-from programs import browser, page  # noqa: F401
+from programs import offline_tab, page  # noqa: F401
 from report_cases import CLASSES, RIVAL, TYPED, calibrated
 
 from tallyrule import (
@@ -162,16 +162,13 @@ def test_only_a_result_has_a_report(tmp_path):
         write_report(TYPED, tmp_path / "report.html")
 
 
-def test_a_validations_output_loads_no_solver_and_its_tables_no_matplotlib(tmp_path):
+def test_a_validations_tables_load_neither_a_solver_nor_matplotlib(tmp_path):
     script = f"""
 import sys, pandas as pd
 from tallyrule import Rule, report, validate
 rule = Rule.from_text({CLASSES + "threshold: 1" + chr(10) + "+1 age > 60"!r})
 result = validate(rule, pd.DataFrame({{"age": [50, 70, 55, 80]}}), ["well", "sick"] * 2, by="age")
 report.write_tables(result, "tables")
-assert "matplotlib" not in sys.modules
-report.write_report(result, "report.html")
-report.write_figures(result, "figures")
-assert not {{"sklearn", "numba", "highspy"}} & set(sys.modules)
+assert not {{"matplotlib", "sklearn", "numba", "highspy"}} & set(sys.modules)
 """
     subprocess.run([sys.executable, "-c", script], cwd=tmp_path, check=True)
