@@ -77,13 +77,14 @@ def _descended(
         n_rounds, n_sweeps, count = ROUNDS, SWEEPS, BATCH + 2 * min(problem.limits.room, 1000)
         # Where pricing costs far more than sweeping, a larger working set saves rounds.
         count = max(count, min(n_rows // 4, choices.n_columns // 40))
+    period, last_gap = 4, math.inf
     for _ in range(n_rounds):
         used = point.taken > 0
         promising = choices.allowed & ~used & (gains > -0.1 * point.multipliers[0])
         working = np.concatenate([used.nonzero()[0], top_k(gains, promising, count)])
         if problem.limits.least.any():
             working = np.union1d(working, _for_lower_limits(choices, gains))
-        moved, risk = _swept(problem, margin, choices, working, point, alpha, n_sweeps)
+        moved, risk = _swept(problem, margin, choices, working, point, alpha, n_sweeps, period)
         if not math.isfinite(risk + moved.taken.sum()):  # values far beyond the margin overflow
             break
         point = moved
@@ -95,6 +96,9 @@ def _descended(
         enough = max(gap * min(5 + n_fractional, 50) * max(risk, 0.2), (whole_risk - risk) / 10)
         if risk - bound.value <= enough or deadline.passed:
             break
+        if risk - bound.value > 0.7 * last_gap:  # skipping choices can make the multipliers swing
+            period = 1
+        last_gap = risk - bound.value
         gains, count = -priced.reduced_costs, max(BATCH, n_fractional, len(working) // 3)
     return point, bound
 
@@ -107,6 +111,7 @@ def _swept(
     point: _Point,
     alpha: np.ndarray,
     n_sweeps: int,
+    period: int,
 ) -> tuple[_Point, float]:
     """The point after some sweeps, and about its risk. `alpha` is changed in place."""
     columns, signs, y = choices.columns(working), choices.signs(working), problem.y
@@ -118,7 +123,7 @@ def _swept(
     values, taken = np.append(point.taken[working], point.level), point.taken.copy()
     rows, multipliers = (design, problem.share.astype(np.float32), alpha), point.multipliers.copy()
     limits = columns, signs, *problem.limits.quotas_by_column, choices.least, choices.most
-    risk = sweep(*rows, *limits, multipliers, values, n_sweeps)
+    risk = sweep(*rows, *limits, multipliers, values, n_sweeps, period)
     taken[working] = values[:-1]
     return _Point(taken, values[-1], multipliers), risk
 

@@ -38,8 +38,12 @@ def sweep(
     multipliers: np.ndarray,
     point: np.ndarray,
     n_sweeps: int,
+    period: int,
 ) -> float:
-    """Move `point`, `alpha` and `multipliers` in place. The point's last entry is the intercept."""
+    """Move `point`, `alpha` and `multipliers` in place. The point's last entry is the intercept.
+
+    A choice at 0 or 1 seldom moves, so it is visited in only one sweep of each `period`.
+    """
     zero, stiffness = np.float32(0), np.float32(STIFFNESS)
     n, n_rows = len(columns), len(share)
     curvatures, usage = np.empty(n + 1), np.zeros(len(most))
@@ -66,8 +70,8 @@ def sweep(
 
     for turn in range(n_sweeps):
         for c in range(n, -1, -1):
-            if turn % 4 and c < n and point[c] in (0.0, 1.0):
-                continue  # a choice at either end seldom moves
+            if turn % period and c < n and point[c] in (0.0, 1.0):
+                continue
             gain = _gain(design[c], share, pull)
             if c == n:
                 step = gain / curvatures[c]
