@@ -68,3 +68,10 @@ def test_values_that_overflow_single_precision_leave_a_valid_answer():
     found = descend(problem_of(X, y, 3), 1e-30)
     assert found.bound.value == 0
     assert found.risk == pytest.approx(hinge(X @ found.coef + found.intercept, y, 1e-30))
+
+
+def test_it_converges_with_far_more_terms_than_rows():
+    rng = np.random.default_rng(0)
+    X, y = rng.standard_normal((240, 3000)), rng.choice([-1.0, 1.0], 240)
+    found = descend(problem_of(X, y, 1000), 90.0)
+    assert found.risk - found.bound.value < 0.005

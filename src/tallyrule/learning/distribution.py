@@ -40,6 +40,8 @@ class Distribution:
         weight *= (size or sample_size(weight)) / weight.sum()
         # Sums that differ only by rounding error are one score.
         apart = np.diff(scores) > 1e-12 * max(-scores[0], scores[-1])
+        if apart.all():
+            return cls(scores, weight * positive, weight * ~positive)
         starts = np.flatnonzero(np.append(True, apart))
         by_class = (np.add.reduceat(weight * side, starts) for side in (positive, ~positive))
         return cls(scores[starts], *by_class)
