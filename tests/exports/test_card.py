@@ -56,7 +56,8 @@ def as_the_notes_say(card, row):
         found = re.search(rf"{heading}: (.+?)\.( |$)", prose)
         return found[1].split(separator) if found else []
 
-    row = row.rename(dict(pair.split(" for ") for pair in listed("Column names in a file", "; ")))
+    if names := dict(pair.split(" for ") for pair in listed("Column names in a file", "; ")):
+        row = row.rename(names)
     for codes, column in (e.split(" in ") for e in listed("Codes for a missing value", "; ")):
         if str(row[column]).removesuffix(".0") in codes.split(" or "):
             row[column] = np.nan
@@ -64,7 +65,7 @@ def as_the_notes_say(card, row):
         features = row.index.difference(listed("not divided", ", "))
         row = row.astype(object)
         row[features] = row[features] / row[features].sum()
-    for name, members in re.findall(r"(\w+) stands for (.+?)\.", prose):
+    for name, members in re.findall(r"\b(\w+) stands for (.+?)\.", prose):
         row[name] = row[members.split(" + ")].sum()
     for genus, others in re.findall(r"all species of (\w+) \(\d+ known\) but (.+?)\.", prose):
         species = [name for name in row.index if name.startswith(f"{genus} ")]
@@ -118,7 +119,7 @@ def test_item_cards_give_the_predictions_at_cuts_and_gaps(kind, positive, size, 
         cut = getattr(term, "value", getattr(term, "low", None))
         near = [] if cut is None else [cut, np.nextafter(cut, np.inf), np.nextafter(cut, -np.inf)]
         probes += [some.assign(**{term.column: value}) for value in [np.nan, *near]]
-    check_card(rule, pd.concat(probes))
+    check_card(rule, pd.concat(probes).drop_duplicates())
 
 
 @pytest.mark.parametrize("positive", ["ill", "well"])
