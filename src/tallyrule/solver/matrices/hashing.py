@@ -7,7 +7,7 @@ import numpy as np
 from scipy import sparse
 
 from tallyrule.errors import InputError
-from tallyrule.solver.runtime import finite_kernel, in_parts, kernel
+from tallyrule.solver.runtime import in_parts, kernel
 
 _Hasher = Callable[[np.ndarray], np.ndarray]
 
@@ -16,7 +16,7 @@ def hashers(X: Any) -> tuple[_Hasher, _Hasher]:
     """Functions that sum `hash(cell) × key` along each row, and along each column."""
     cells = X.data if sparse.issparse(X) else X
     # Cells are divided by the largest value, so that the data's unit does not change the order.
-    largest = float(_largest_size(cells.ravel(order="K"))) or 1
+    largest = max(float(cells.max(initial=0)), -float(cells.min(initial=0))) or 1
     if not 1e-100 < largest < 1e100:  # squares of such values overflow or vanish
         raise InputError(f"The largest value is {largest:.3g} in size. Rescale the columns.")
     scale = 1 / largest
@@ -33,14 +33,6 @@ def _across(X: np.ndarray, scale: float, keys: np.ndarray) -> np.ndarray:
     hashes = np.zeros(X.shape[0], dtype=np.uint64)
     in_parts(lambda part: _hash_across(X[part], scale, keys, hashes[part]), len(X), X.size)
     return hashes
-
-
-@finite_kernel
-def _largest_size(cells: np.ndarray) -> float:
-    largest = 0.0
-    for i in range(len(cells)):
-        largest = max(largest, abs(cells[i]))
-    return largest
 
 
 @kernel
