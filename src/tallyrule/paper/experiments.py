@@ -12,6 +12,7 @@ import pandas as pd
 from sklearn.base import clone
 from sklearn.model_selection import StratifiedKFold
 
+from tallyrule.errors import silenced
 from tallyrule.estimators.checklist import ChecklistClassifier
 from tallyrule.estimators.discrete import DiscreteLinearClassifier
 from tallyrule.estimators.signature import SignatureClassifier
@@ -108,7 +109,8 @@ class Trial:
     def _our_default(self) -> dict[str, Any]:
         train, test = (self.table.take(rows, axis=0) for rows in (self.train, self.test))
         start = time.process_time()
-        model = clone(self.default).set_params(n_jobs=1).fit(train, self.y[self.train])
+        with silenced():  # that a rule on 34 samples is weak is what the tables will say
+            model = clone(self.default).set_params(n_jobs=1).fit(train, self.y[self.train])
         seconds = time.process_time() - start
         return {
             "method": DEFAULT,
