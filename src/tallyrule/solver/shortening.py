@@ -21,7 +21,7 @@ SHORT = 4
 LEAST_GAIN = 0.25
 # Among thousands of columns, a few can separate a small cohort by luck. So a short rule, with the
 # cost of naming its terms, must describe the labels in this share of what the empty rule needs.
-CONVINCING = 0.6
+CONVINCING = 0.65
 
 
 def shortened(long: HingeFit, deadline: Deadline, ratio: float = 0.75) -> HingeFit:
