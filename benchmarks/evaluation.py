@@ -73,7 +73,7 @@ def speed():
 
     run("--repeats 1 --folds 2 --jobs 1")  # compiles, if that is still to do
     header("Permutations", "One worker (s)", "Two (s)", "Speed-up", "Same output")
-    for count in (199, 999):
+    for count in (199, 499):
         flags = f"--repeats 10 --permutations {count} --jobs "
         (one, first), (two, second) = (run(flags + jobs) for jobs in "12")
         row(count, f"{one:.1f}", f"{two:.1f}", f"{one / two:.2f}×", first.stdout == second.stdout)

@@ -130,3 +130,16 @@ def test_cirrhosis_carries_over_to_the_second_cohort(shared):
     )
     rule = SignatureClassifier(positive="cirrhosis").fit(train.iloc[:, :-1], train.label).rule_
     assert roc_auc_score(test.label == "cirrhosis", rule.score(test)) >= 0.9
+
+
+def test_a_noisy_rule_narrows_its_margin_to_find_quiet_markers():
+    """Five loud columns all repeat one weak cause, and five quiet ones are independent."""
+    found = []
+    for seed in range(5):
+        rng = np.random.default_rng(seed)
+        sick, logs = rng.random(300) < 0.5, rng.standard_normal((300, 100))
+        logs[:, :5] += 0.8 * sick[:, None]
+        logs[:, 5:10] += 2.0 * (rng.random(300) < np.where(sick, 0.8, 0.2))[:, None]
+        model = SignatureClassifier(5, "log", calibration="train").fit(np.exp(logs), sick)
+        found.append(np.count_nonzero(model.coef_[0, :5]))
+    assert np.mean(found) > 3

@@ -111,10 +111,11 @@ class Trial:
         start = time.process_time()
         with silenced():  # that a rule on 34 samples is weak is what the tables will say
             model = clone(self.default).set_params(n_jobs=1).fit(train, self.y[self.train])
-        seconds = time.process_time() - start
+            seconds = time.process_time() - start
+            error = np.mean(model.predict(test) != self.y[self.test])
         return {
             "method": DEFAULT,
-            "error": np.mean(model.predict(test) != self.y[self.test]),
+            "error": error,
             "terms": len(model.rule_.terms),
             "margin": model.margin_,
             "seconds": seconds,

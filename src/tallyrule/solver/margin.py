@@ -22,7 +22,6 @@ SHARP = 0.6  # a share of the empty rule's log loss
 NARROWING = 3
 MAX_NARROWINGS = 3
 PATIENCE = 3  # give up when the description is longer than the best by the cost of this many terms
-MANY_TERMS = 50
 TYPICAL_TERMS = 10  # stands in for the limit on terms where there is none
 
 
@@ -68,11 +67,6 @@ def is_sharp(fit: HingeFit) -> bool:
     """Whether the rule leaves so little noise that a narrower margin could find an exact one."""
     entropy = entr(fit.problem.share_by_class.sum(axis=1)).sum()
     return bool(fit.log_loss < SHARP * entropy * fit.problem.effective_size)
-
-
-def has_many_samples(fit: HingeFit) -> bool:
-    """Whether there are enough for a slight gain on each to pay for a new term."""
-    return fit.log_loss > MANY_TERMS * _term_cost(fit.problem)
 
 
 def description_length(fit: HingeFit, known: HingeFit) -> float:

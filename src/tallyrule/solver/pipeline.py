@@ -10,7 +10,6 @@ from tallyrule.solver.exact import prove
 from tallyrule.solver.losses.hinge import HingeFit
 from tallyrule.solver.margin import (
     description_length,
-    has_many_samples,
     is_sharp,
     narrowed,
     wide_margin,
@@ -160,8 +159,8 @@ def _at_chosen_margin(problem: Problem, settings: Settings) -> tuple[Relaxed | N
     default = Settings(deadline=settings.deadline, smooth=settings.smooth, draft=settings.draft)
     pilot = problem.subsample(MARGIN_ROWS) if len(problem.y) > 2 * MARGIN_ROWS else problem
     relaxed, fit = relax_and_round(pilot, settings.widest or wide_margin(pilot), default)
-    wide = fit
-    if _may_narrow(fit, settings) and (polished := narrowed(fit, settings.deadline)) is not fit:
+    wide, may_narrow = fit, not settings.smooth or is_sharp(fit)
+    if may_narrow and (polished := narrowed(fit, settings.deadline)) is not fit:
         default = replace(default, smooth=False)
         narrow_relaxed, narrow = relax_and_round(pilot, polished.margin, default, None, polished)
         narrow = _better(polished, narrow)
@@ -182,13 +181,6 @@ def _at_chosen_margin(problem: Problem, settings: Settings) -> tuple[Relaxed | N
         return relaxed, fit
     start = HingeFit.of(problem, fit.margin, fit.coef) if by_default else None
     return relax_and_round(problem, fit.margin, settings, start)
-
-
-def _may_narrow(wide: HingeFit, settings: Settings) -> bool:
-    """A noisy rule gains only if it has many samples, or keeps the hinge's intercept."""
-    if settings.smooth:
-        return is_sharp(wide)
-    return not settings.shorten or is_sharp(wide) or has_many_samples(wide)
 
 
 def _better(first: HingeFit, second: HingeFit) -> HingeFit:
