@@ -87,8 +87,7 @@ class Labelled(Rows):
     @property
     def class_names(self) -> list[Label]:
         """The positive class and the negative one, as values that JSON can hold."""
-        plain = [c.item() if isinstance(c, np.generic) else c for c in self.classes]
-        return [c if isinstance(c, Label) else str(c) for c in plain][:: -self.orientation]
+        return list(map(plain_label, self.classes))[:: -self.orientation]
 
     @property
     def strata(self) -> np.ndarray:
@@ -114,6 +113,12 @@ class Labelled(Rows):
         kept = weight.sum() ** 2 / (weight @ overlap) / self.weight.sum()
         size = max(round(kept * sample_size(self.weight), 3), 2.0)
         return replace(self, weight=weight, confounders=None, size=size)
+
+
+def plain_label(label: Any) -> Label:
+    """As a value that JSON can hold."""
+    label = label.item() if isinstance(label, np.generic) else label
+    return label if isinstance(label, Label) else str(label)
 
 
 def check_table(samples: Samples) -> None:

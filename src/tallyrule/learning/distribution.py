@@ -10,15 +10,13 @@ from scipy.optimize import brentq
 from scipy.special import expit
 
 from tallyrule.decimals import significant, simplest
+from tallyrule.links.base import LEAST_SLOPE, tidy
 from tallyrule.rule.evidence import Certificate, Tally, Training
 from tallyrule.rule.outcome import Calibration
 from tallyrule.solver.losses.deviance import fit_link
 from tallyrule.solver.problem import Solution, sample_size
 from tallyrule.solver.sorting import rising_order
 
-# In log odds per standard deviation of the score. Even a rule with no signal keeps this much,
-# so that its probability still rises with its score.
-LEAST_SLOPE = 0.1
 # Longer lists of scores are pooled into this many before a logistic curve is fitted.
 MAX_BINS = 4096
 
@@ -131,11 +129,11 @@ class Distribution:
         split = self.split_at(threshold)
         tallies = zip(self.scores, self.counts, self.positives, strict=True) if whole else ()
         return Training(
-            samples=_tidy(self.counts.sum()),
-            positives=_tidy(self.positives.sum()),
-            auc=_tidy(self.auc),
-            sensitivity=_tidy(self.sensitivities[split]),
-            specificity=_tidy(self.specificities[split]),
+            samples=tidy(self.counts.sum()),
+            positives=tidy(self.positives.sum()),
+            auc=tidy(self.auc),
+            sensitivity=tidy(self.sensitivities[split]),
+            specificity=tidy(self.specificities[split]),
             certificate=Certificate(
                 float(solution.risk),
                 float(solution.lower_bound),
@@ -143,8 +141,8 @@ class Distribution:
                 bool(solution.optimal),
                 solution.of_calls,
             ),
-            held_out_auc=None if held_out_auc is None else _tidy(held_out_auc),
-            tallies=tuple(Tally(int(total), _tidy(n), _tidy(k)) for total, n, k in tallies),
+            held_out_auc=None if held_out_auc is None else tidy(held_out_auc),
+            tallies=tuple(Tally(int(total), tidy(n), tidy(k)) for total, n, k in tallies),
         )
 
     @cached_property
@@ -163,7 +161,3 @@ class Distribution:
         soft = positives - positives / (positives.sum() + 2) + negatives / (negatives.sum() + 2)
         scores = (moments / counts - self.mean) / self.spread
         return scores, soft / counts.sum(), (counts - soft) / counts.sum()
-
-
-def _tidy(value: float) -> float:
-    return significant(value, 10)

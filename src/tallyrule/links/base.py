@@ -16,6 +16,9 @@ from tallyrule.truth import Classes
 
 # Constants are shortened until the linear predictor moves by this much.
 TOLERANCE = 0.002
+# In log odds per standard deviation of the score. Even a rule with no signal keeps this much,
+# so that its probability still rises with its score.
+LEAST_SLOPE = 0.1
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,7 +26,7 @@ class Link(ABC):
     """Samples whose outcomes are all known. Their scores are an array with a row for each."""
 
     ranking: ClassVar[str] = "concordance"  # the name of what `ranked` measures
-    least_slope: ClassVar[float] = 0.1  # for each standard deviation, even of a useless score
+    least_slope: ClassVar[float] = LEAST_SLOPE
 
     truth: Any
     counts: np.ndarray

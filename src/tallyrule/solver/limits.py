@@ -98,6 +98,11 @@ class Limits:
         quota, column = self.memberships
         return np.bincount(column, per_quota[quota], minlength=len(self.lower))
 
+    def open_signs(self) -> np.ndarray:
+        """Whether each column may count up (first row) and down. A quota of none bars both."""
+        barred = self.sum_by_column(self.most == 0) > 0
+        return np.array([self.upper > 0, self.lower < 0]) & ~barred
+
     def caps(self, source: np.ndarray) -> np.ndarray:
         """For each input, the most terms that a rule can have on it. `source` is each column's."""
         sizes = np.bincount(source)

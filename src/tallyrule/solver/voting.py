@@ -39,13 +39,12 @@ class Votes(NamedTuple):
 def vote(problem: Problem, members: int, seed: int, deadline: Deadline) -> Votes:
     """Members keep to the allowed signs. Quotas are for the rule that is made from their votes."""
     limits, rng = problem.limits, np.random.default_rng(seed)
-    barred = limits.sum_by_column(limits.most == 0) > 0
-    allowed = np.array([limits.upper > 0, limits.lower < 0]) & ~barred
-    votes = Votes(*np.zeros((4, len(barred)), dtype=int))
+    allowed, n_columns = limits.open_signs(), len(limits.lower)
+    votes = Votes(*np.zeros((4, n_columns), dtype=int))
     member = _full_member if len(problem.y) >= MANY_ROWS else _quick_member
     # All draws come first, so that the votes do not depend on the number of threads.
     classes = [np.flatnonzero(problem.y == label) for label in (-1, 1)]
-    draws = [(hand, _drawn(classes, rng)) for hand in _hands(len(barred), members, rng)]
+    draws = [(hand, _drawn(classes, rng)) for hand in _hands(n_columns, members, rng)]
     ballots = []
 
     def cast(part: slice) -> None:
@@ -54,7 +53,7 @@ def vote(problem: Problem, members: int, seed: int, deadline: Deadline) -> Votes
             if deadline.passed:
                 break
 
-    in_parts(cast, members, members * PASSES * len(problem.y) * min(len(barred), SHORTLIST))
+    in_parts(cast, members, members * PASSES * len(problem.y) * min(n_columns, SHORTLIST))
     for hand, columns, coef in ballots:
         votes.offered[hand] += 1
         votes.plus[columns] += coef > 0

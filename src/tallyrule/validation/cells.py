@@ -6,6 +6,7 @@ from typing import Any
 
 from tallyrule.errors import counted
 from tallyrule.exports.card import WIDTH
+from tallyrule.exports.card.rows import spoken
 from tallyrule.measures.estimates import Estimate, Reason
 from tallyrule.measures.percent import percent
 
@@ -103,7 +104,7 @@ def amount(value: float) -> str:
 def joined(phrases: list[str]) -> str:
     if len(phrases) > MOST_NAMED:
         phrases = [*phrases[: MOST_NAMED - 1], counted(len(phrases) - MOST_NAMED + 1, "other")]
-    return " and ".join(filter(None, [", ".join(phrases[:-1]), phrases[-1]]))
+    return spoken(phrases)
 
 
 def wrapped(text: str, first: str = "") -> str:

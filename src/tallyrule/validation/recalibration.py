@@ -11,6 +11,7 @@ import numpy as np
 from tallyrule.decimals import significant, simplest, written
 from tallyrule.errors import InputError, check_choice, check_share, warn
 from tallyrule.links import SurvivalLink, link_for
+from tallyrule.links.base import TOLERANCE, shortened
 from tallyrule.measures.discrimination import auc, auc_of
 from tallyrule.measures.estimates import Reason, Undefined
 from tallyrule.measures.logistic import fit_logistic
@@ -21,9 +22,6 @@ from tallyrule.rule.outcome import Calibration, Survival, TwoClasses
 from tallyrule.validation.cohort import Cohort, warn_if_measured_on
 from tallyrule.validation.judges import judge_of
 from tallyrule.validation.judges.base import FEW_SAMPLES
-
-# Constants are shortened until the log odds move by this much.
-LOG_ODDS_TOLERANCE = 0.002
 
 _NO_SLOPE = "The rule has no probabilities, so it has no slope to keep. Leave out --intercept-only."
 _OBSTACLES = {
@@ -135,15 +133,14 @@ def _fitted(answers: Predictions, kept: Calibration | None) -> Calibration:
         midpoint = -fit_logistic(positive, slope * scores, intercept_only=True).intercept / slope
     except Undefined as undefined:
         raise InputError(f"Cannot fit probabilities: {_OBSTACLES[undefined.reason]}") from None
-    slack = LOG_ODDS_TOLERANCE / slope
-    return Calibration(slope, simplest(midpoint - slack, midpoint + slack), "recalibrated")
+    return Calibration(slope, shortened(midpoint, slope), "recalibrated")
 
 
 def _threshold_at(risk: float, calibration: Calibration, whole: bool) -> float:
     exact = calibration.score_at(risk)
     if whole:
         return float(math.ceil(exact))
-    return simplest(exact, exact + LOG_ODDS_TOLERANCE / calibration.slope)
+    return simplest(exact, exact + TOLERANCE / calibration.slope)
 
 
 def _figures(

@@ -10,6 +10,7 @@ import pandas as pd
 
 from tallyrule.decimals import significant
 from tallyrule.errors import InputError, check_positive, listing, warn
+from tallyrule.learning.data import plain_label
 from tallyrule.learning.distribution import Distribution
 from tallyrule.learning.outcomes.data import Observed
 from tallyrule.learning.outcomes.recipe import OutcomeRecipe
@@ -17,7 +18,7 @@ from tallyrule.learning.outcomes.search import Sums
 from tallyrule.learning.risk_groups import risk_groups, wishes_in
 from tallyrule.links import link_for
 from tallyrule.links.ordered import at_likeliest
-from tallyrule.rule.outcome import Label, Outcome, SeveralClasses, Survival
+from tallyrule.rule.outcome import Outcome, SeveralClasses, Survival
 from tallyrule.truth import Classes, FollowUp, Grades, Values
 
 
@@ -75,7 +76,7 @@ class ClassRecipe(OutcomeRecipe):
         data = super().data(*given, **named)
         truth: Any = data.truth
         present, codes = np.unique(truth.codes, return_inverse=True)
-        classes = tuple(_plain(truth.classes[k]) for k in present)
+        classes = tuple(plain_label(truth.classes[k]) for k in present)
         return replace(data, truth=replace(truth, codes=codes, classes=classes))
 
     def weighted(self, data: Observed) -> Observed:
@@ -128,6 +129,8 @@ class OrdinalRecipe(ClassRecipe):
         self, data: Observed, sums: Sums, scores: np.ndarray, slope: float, whole: bool, like: Any
     ) -> Outcome:
         outcome: Any = super().outcome(data, sums, scores, slope, whole, like)
+        if self.class_weight is None:  # the link has put the cuts there already
+            return outcome
         return at_likeliest(outcome, self.factors(data), whole)
 
 
@@ -168,9 +171,3 @@ def _checked(truth: Any) -> Any:
             "number, use ScoreRegressor (--outcome continuous); for grades, give their order."
         )
     return truth
-
-
-def _plain(label: Any) -> Label:
-    """As a value that JSON can hold."""
-    label = label.item() if isinstance(label, np.generic) else label
-    return label if isinstance(label, Label) else str(label)

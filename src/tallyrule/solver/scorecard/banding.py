@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from tallyrule.solver.matrices.blocks import Bins
 from tallyrule.solver.scorecard.additive import Additive
 from tallyrule.solver.scorecard.steps import best_steps
 
@@ -83,7 +84,7 @@ class Banding:
         bins, shape, weights = self._matrix.bins[j], self._shapes[j], self._weights[self._parts[j]]
         # Levels with no order of their own take that of their effects.
         order = 1 + np.argsort(bins.values if bins.ordered else target[1:].round(9), kind="stable")
-        costs = CUT_COST + self._gains[j] * (CUT_SHARE + ROUGH_SHARE * bins.roughness)
+        costs = cut_costs(bins, self._gains[j])
         may = (shape.may_rise, shape.may_fall) if bins.ordered else (True, False)
         levels, points = np.empty(len(order), dtype=np.int64), np.zeros(len(target), dtype=np.int64)
         least = min(shape.least_bands, len(order))
@@ -105,6 +106,11 @@ class Banding:
         if shape.scores_gaps and not whole:
             effects[0] = max(target[0], base)
         return Banded(points, effects, cost)
+
+
+def cut_costs(bins: Bins, gain: float) -> np.ndarray:
+    """What each cut must gain, in a column that gains so much in all."""
+    return CUT_COST + gain * (CUT_SHARE + ROUGH_SHARE * bins.roughness)
 
 
 def _spread(effects: np.ndarray, weights: np.ndarray) -> float:

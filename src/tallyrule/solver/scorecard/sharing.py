@@ -6,7 +6,7 @@ import numpy as np
 
 from tallyrule.solver.matrices.blocks import Bins
 from tallyrule.solver.scorecard.additive import Additive
-from tallyrule.solver.scorecard.banding import CUT_COST, CUT_SHARE, ROUGH_SHARE, Shape
+from tallyrule.solver.scorecard.banding import Shape, cut_costs
 
 
 def shared_points(models: Sequence[Additive], shapes: list[Shape], most: int) -> list[np.ndarray]:
@@ -33,7 +33,7 @@ def shared_points(models: Sequence[Additive], shapes: list[Shape], most: int) ->
 def _merged(bins: Bins, shape: Shape, effects: np.ndarray, weights: np.ndarray) -> np.ndarray:
     """Each bin's effects, once the most alike bands have been joined as far as it pays."""
     gain = weights @ (effects**2).sum(axis=1) / 2
-    costs = CUT_COST + gain * (CUT_SHARE + ROUGH_SHARE * bins.roughness)
+    costs = cut_costs(bins, gain)
     effects, weights = effects.copy(), weights + 1e-9
     band = np.arange(len(effects))  # each bin's band, called by its first bin
     while len(firsts := np.unique(band[1:])) > shape.least_bands:

@@ -22,8 +22,7 @@ def boosted(
 ) -> np.ndarray:
     """A real weight for each column, of an allowed sign, beside whatever the `base` explains."""
     matrix, limits, rng = problem.matrix, problem.limits, np.random.default_rng(seed)
-    barred = limits.sum_by_column(limits.most == 0) > 0
-    allowed = np.array([limits.upper > 0, limits.lower < 0]) & ~barred
+    allowed = limits.open_signs()
     variances = matrix.variances(problem.share)
     damping = DAMPING * np.average(variances, weights=variances)
     weights, eta = np.zeros(matrix.shape[1]), np.full(matrix.shape[0], likelihood.start)
